@@ -1,0 +1,1 @@
+"""Reference systems for emphasis selection. Their public interface is `emphasis baseline`."""

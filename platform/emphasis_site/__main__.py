@@ -1,0 +1,3 @@
+from emphasis_site.cli import main
+
+main()

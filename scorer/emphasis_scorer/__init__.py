@@ -1,0 +1,28 @@
+"""Tie-aware Match_m and RANK for emphasis selection. The names in `__all__` are the public API."""
+
+from emphasis_scorer.errors import FormatError, InputError, Problem
+from emphasis_scorer.metric import Scorer
+from emphasis_scorer.reading import MAX_BYTES, Predictions, read_predictions, read_split
+from emphasis_scorer.results import Results, Score, SliceScore
+from emphasis_scorer.rules import PRESETS, Rules
+from emphasis_scorer.split import Split
+from emphasis_scorer.writing import format_input, format_predictions
+
+__all__ = [
+    "MAX_BYTES",
+    "PRESETS",
+    "FormatError",
+    "InputError",
+    "Predictions",
+    "Problem",
+    "Results",
+    "Rules",
+    "Score",
+    "Scorer",
+    "SliceScore",
+    "Split",
+    "format_input",
+    "format_predictions",
+    "read_predictions",
+    "read_split",
+]

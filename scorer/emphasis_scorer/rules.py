@@ -1,0 +1,57 @@
+"""How a task is scored: its cutoffs and its length slices."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from itertools import pairwise
+from types import MappingProxyType
+
+from emphasis_scorer.errors import InputError
+
+_SLICE_NAMES = {1: ("short", "long"), 2: ("short", "medium", "long")}
+
+
+@dataclass(frozen=True)
+class Slice:
+    """The instances of `shortest` to `longest` tokens, both included. The last has no end."""
+
+    name: str
+    shortest: int
+    longest: int | None
+
+
+@dataclass(frozen=True)
+class Rules:
+    """The cutoffs m of Match_m, and the longest length in each slice but the last."""
+
+    cutoffs: tuple[int, ...]
+    length_edges: tuple[int, ...] = ()
+
+    def __post_init__(self) -> None:
+        if not self.cutoffs:
+            raise InputError("Give at least one cutoff.")
+        for name in ("cutoffs", "length_edges"):
+            numbers = tuple(getattr(self, name))
+            whole = all(type(number) is int for number in numbers)
+            if not whole or any(a >= b for a, b in pairwise((0, *numbers))):
+                raise InputError(
+                    f"{name} must be positive whole numbers in rising order, not {list(numbers)}."
+                )
+            object.__setattr__(self, name, numbers)
+
+    @property
+    def slices(self) -> tuple[Slice, ...]:
+        edges = self.length_edges
+        if not edges:
+            return ()
+        bounds = list(zip((1, *(edge + 1 for edge in edges)), (*edges, None), strict=True))
+        ranges = [f"{low}-{high}" if high else f"{low}+" for low, high in bounds]
+        names = _SLICE_NAMES.get(len(edges), ranges)
+        return tuple(Slice(name, *bound) for name, bound in zip(names, bounds, strict=True))
+
+
+PRESETS: Mapping[str, Rules] = MappingProxyType(
+    {
+        "cad21": Rules(cutoffs=(1, 5, 10), length_edges=(60, 90)),
+        "semeval2020": Rules(cutoffs=(1, 2, 3, 4), length_edges=(8, 14)),
+    }
+)

@@ -1,0 +1,25 @@
+"""Write files in the plain format: one token a line, tabs, a blank line between instances."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from emphasis_scorer.split import Split
+
+
+def format_input(split: Split) -> str:
+    """The split's ids and words, without its gold."""
+    return _table(split)
+
+
+def format_predictions(split: Split, values: ArrayLike) -> str:
+    """A predictions file for the split, with each value at full precision."""
+    return _table(split, [repr(value) for value in np.asarray(values, dtype=float).tolist()])
+
+
+def _table(split: Split, *columns: Sequence[str]) -> str:
+    lines = [
+        "\t".join(cells) + "\n" for cells in zip(split.ids, split.words, *columns, strict=True)
+    ]
+    return "\n".join("".join(lines[span]) for span in split.spans)
