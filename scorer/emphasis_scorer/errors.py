@@ -2,6 +2,9 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from itertools import islice
+
+MAX_PROBLEMS = 20
 
 
 class InputError(ValueError):
@@ -20,8 +23,28 @@ class Problem:
 
 
 class FormatError(InputError):
-    """A file that cannot be read, with the problems found in it."""
+    """A file that cannot be read: its first 20 problems, and its path if it was given as one."""
 
-    def __init__(self, problems: Iterable[Problem]) -> None:
-        self.problems = tuple(problems)
-        super().__init__("\n".join(map(str, self.problems)))
+    def __init__(self, problems: Iterable[Problem], path: str | None = None) -> None:
+        self.problems = tuple(islice(problems, MAX_PROBLEMS))
+        self.path = path
+        super().__init__(self.problems)
+
+    def __str__(self) -> str:
+        prefix = "" if self.path is None else f"{self.path}: "
+        lines = [f"{prefix}{problem}" for problem in self.problems]
+        if len(lines) == MAX_PROBLEMS:
+            lines.append(f"The check stops at {MAX_PROBLEMS} problems; there may be more.")
+        return "\n".join(lines)
+
+
+def refusal(message: str, line: int | None = None) -> FormatError:
+    """The error for a file with one problem."""
+    return FormatError([Problem(message, line)])
+
+
+def refuse_any(problems: Iterable[Problem]) -> None:
+    """Raise if there is a problem. A generator is run no further than the report needs."""
+    error = FormatError(problems)
+    if error.problems:
+        raise error

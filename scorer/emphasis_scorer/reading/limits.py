@@ -1,0 +1,12 @@
+"""How much the reader takes. The largest file of the real tasks has 2.4 MB and 55,000 lines."""
+
+MAX_BYTES = 50_000_000  # bytes given directly, such as an upload, and any zip, packed or unpacked
+MAX_PATH_BYTES = 500_000_000  # a plain file given as a path
+MAX_MEMBERS = 100
+MAX_LINES = 3_000_000
+MAX_LINE_LENGTH = 10_000
+
+
+def max_prediction_lines(tokens: int) -> int:
+    """Room for any spacing, and for a file of another real split, which gets its own message."""
+    return min(3 * tokens + 100_000, MAX_LINES)

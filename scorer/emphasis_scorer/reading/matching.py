@@ -1,0 +1,77 @@
+"""Find the token that each row of a predictions file stands for."""
+
+from collections import Counter
+from collections.abc import Hashable, Sequence
+from dataclasses import dataclass
+from typing import TypeVar
+
+import numpy as np
+
+from emphasis_scorer.split import Ints, Split
+
+T = TypeVar("T", bound=Hashable)
+
+UNKNOWN = -1  # the split has no such id
+UNSETTLED = -2  # the split has the id more than once, and nothing says which is meant
+
+
+@dataclass(frozen=True, eq=False)
+class Rows:
+    """What identifies the rows of a predictions file."""
+
+    ids: tuple[str, ...]
+    words: tuple[str, ...]
+    lengths: Ints
+    lines: list[int]
+
+    def has_placeholder_words(self) -> bool:
+        """One word throughout, or one numbered word such as w0, w1, w2."""
+        return len({word.rstrip("0123456789") for word in set(self.words)}) == 1
+
+
+def locate(rows: Rows, split: Split) -> Ints:
+    """Each row's position in the split, or UNKNOWN or UNSETTLED."""
+    by_id = _positions(split.ids)
+    positions = np.array([by_id.get(token_id, UNKNOWN) for token_id in rows.ids])
+    unsettled = np.flatnonzero(positions == UNSETTLED).tolist()
+    if unsettled:
+        by_word = _positions(list(zip(split.ids, split.words, strict=True)))
+        for row in unsettled:
+            positions[row] = by_word.get((rows.ids[row], rows.words[row]), UNSETTLED)
+        _settle_by_instance(positions, rows, split)
+    return positions
+
+
+def is_complete(positions: Ints, split: Split) -> bool:
+    """Whether every token has exactly one row."""
+    return np.array_equal(np.sort(positions), np.arange(len(split.ids)))
+
+
+def has_placeholder_ids(rows: Rows, split: Split, positions: Ints) -> bool:
+    """Whether the ids are made up throughout, as opposed to real ids with faults."""
+    if (positions == UNKNOWN).all() or len(set(rows.ids)) == 1 < len(rows.ids):
+        return True
+    in_place = np.count_nonzero(positions == np.arange(len(positions)))
+    return rows.words == split.words and bool(2 * in_place < len(positions))  # renumbered
+
+
+def _positions(keys: Sequence[T]) -> dict[T, int]:
+    positions = dict(zip(keys, range(len(keys)), strict=True))
+    if len(positions) < len(keys):
+        positions.update((key, UNSETTLED) for key, count in Counter(keys).items() if count > 1)
+    return positions
+
+
+def _settle_by_instance(positions: Ints, rows: Rows, split: Split) -> None:
+    """One settled row settles its instance, where the instance's ids stand whole around it."""
+    settled = np.flatnonzero(positions >= 0)
+    owners = np.repeat(np.arange(len(split)), split.lengths)[positions[settled]]
+    instances, firsts = np.unique(owners, return_index=True)
+    for instance, row in zip(instances, settled[firsts], strict=True):
+        span = split.spans[instance]
+        start = row - (positions[row] - span.start)
+        block = slice(start, start + span.stop - span.start)
+        if start >= 0 and rows.ids[block] == split.ids[span]:
+            found, expected = positions[block], np.arange(span.start, span.stop)
+            if ((found == expected) | (found == UNSETTLED)).all():
+                positions[block] = expected

@@ -1,0 +1,143 @@
+"""Read a predictions file, and check it against a split without looking at the gold."""
+
+import unicodedata
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import chain
+
+import numpy as np
+
+from emphasis_scorer.buckets import tied_instances
+from emphasis_scorer.errors import FormatError, Problem, refusal, refuse_any
+from emphasis_scorer.reading import matching, mismatch
+from emphasis_scorer.reading.layout import detect_layout
+from emphasis_scorer.reading.limits import max_prediction_lines
+from emphasis_scorer.reading.numbers import cut_decimals, describe_fault, parse_numbers
+from emphasis_scorer.reading.source import Source, naming, read_lines
+from emphasis_scorer.reading.table import Table, make_table
+from emphasis_scorer.rules import Rules
+from emphasis_scorer.split import Floats, Ints, Split
+from emphasis_scorer.wording import counted, excerpt
+
+_CELLS = "Each line needs three cells: id, word and prediction."
+_WRONG_KIND = {
+    "gold": "This looks like a gold file: its third column holds B, I and O tags. "
+    f"If the arguments are swapped, give the predictions last. {_CELLS}",
+    "input": f"The file has no third column, as if it were the input file. {_CELLS}",
+}
+
+
+@dataclass(frozen=True, eq=False)
+class Predictions:
+    """One value per token, in the split's order. No warning depends on the split's gold."""
+
+    values: Floats
+    warnings: tuple[str, ...]
+
+
+def read_predictions(source: Source, split: Split, rules: Rules | None = None) -> Predictions:
+    """Read a predictions file or zip, given as a path or bytes, and check it against the split.
+
+    With `rules`, it also warns of ties at a cutoff.
+    """
+    with naming(source):
+        lines = read_lines(source, max_prediction_lines(len(split.ids)))
+        layout = detect_layout(lines)
+        if layout.kind in _WRONG_KIND:
+            raise refusal(_WRONG_KIND[layout.kind], layout.first_row + 1)
+        table = make_table(lines, layout)
+        positions, warnings, reworded = _match(table, split)
+        cells = table.column(2)
+        numbers = parse_numbers(cells)
+        refuse_any(chain(_shifted(table, reworded), _bad_numbers(table, cells, numbers)))
+    values = np.empty_like(numbers)
+    values[positions] = numbers
+    if reworded:
+        row = reworded[0]
+        warnings.append(
+            f"The word differs from the split's on {counted(len(reworded), 'line')}, first on line "
+            f"{table.lines[row]}: {excerpt(table.rows[row][1].strip())} instead of "
+            f"{excerpt(split.words[positions[row]])}. The predictions are scored all the same."
+        )
+    if len(outside := np.flatnonzero((numbers < 0) | (numbers > 1))):
+        warnings.append(
+            f"The prediction is outside [0, 1] on {counted(len(outside), 'line')}, first on line "
+            f"{table.lines[outside[0]]}: {excerpt(cells[outside[0]])}. Only the order within an "
+            "instance matters, so the score is not affected."
+        )
+    if rules and len(tied := tied_instances(values, split.lengths, np.array(rules.cutoffs))):
+        warnings.append(
+            f"Predictions are tied at a cutoff in {len(tied):,} of "
+            f"{counted(len(split), 'instance')}, first in the one that begins with "
+            f"{excerpt(split.ids[split.spans[tied[0]].start])}. Tied tokens share the credit, "
+            "which gives the mean over every way to break the tie."
+        )
+    return Predictions(values, tuple(warnings))
+
+
+def _match(table: Table, split: Split) -> tuple[Ints, list[str], list[int]]:
+    """Each row's position in the split, any warning about ids, and the rows with another word."""
+    ids, words = tuple(table.column(0)), tuple(table.column(1))
+    in_order = np.arange(len(ids))
+    if ids == split.ids and words == split.words:
+        return in_order, [], []
+    words = _mend_words(table, words, split)
+    rows = matching.Rows(ids, words, table.lengths, table.lines)
+    positions = matching.locate(rows, split)
+    warnings = []
+    if not matching.is_complete(positions, split):
+        if ids != split.ids:
+            if not matching.has_placeholder_ids(rows, split, positions):
+                raise FormatError(mismatch.id_problems(rows, split, positions))
+            refuse_any(mismatch.placeholder_problems(rows, split))
+            warnings.append(
+                f"The ids, such as {excerpt(ids[0])} on line {table.lines[0]}, are not the "
+                "split's. They are taken as placeholders, and tokens are matched by position."
+            )
+        positions = in_order
+    expected = (split.words[position] for position in positions.tolist())
+    pairs = enumerate(zip(words, expected, strict=True))
+    return positions, warnings, [row for row, (a, b) in pairs if a != b and _nfc(a) != _nfc(b)]
+
+
+def _nfc(word: str) -> str:
+    return unicodedata.normalize("NFC", word)
+
+
+def _mend_words(table: Table, words: tuple[str, ...], split: Split) -> tuple[str, ...]:
+    """Without quoting, a word of the split such as 1,000 may have been cut at the separator."""
+    separator = table.separator
+    cuttable = {word for word in set(split.words) if separator in word}
+    if not cuttable:
+        return words
+    beginnings = {word.split(separator)[0] for word in cuttable}
+    sizes = sorted({word.count(separator) + 1 for word in cuttable}, reverse=True)
+    # A row of the narrowest width holds a whole word, even if it reads 1,0 up to its value.
+    narrowest = min((len(row) for row in table.rows if len(row) > 2), default=3)
+    for index, row in enumerate(table.rows):
+        if len(row) > narrowest and words[index] in beginnings:
+            for size in sizes:
+                fits = len(row) - size + 1 >= narrowest
+                if fits and separator.join(row[1 : 1 + size]).strip(" ") in cuttable:
+                    table.join_word(index, size)
+                    break
+    return tuple(table.column(1))
+
+
+def _shifted(table: Table, reworded: list[int]) -> Iterator[Problem]:
+    """Another word and another number of cells: the third cell may not be the prediction."""
+    for row in reworded:
+        if (width := len(table.rows[row])) != table.usual_width and width > 2:
+            yield Problem(
+                f"The word is not the split's, and the line has {width} cells where most have "
+                f"{table.usual_width}, so it is unclear which is the prediction. Copy the word "
+                "from the split, and separate the cells with tabs.",
+                table.lines[row],
+            )
+
+
+def _bad_numbers(table: Table, cells: list[str], numbers: Floats) -> Iterator[Problem]:
+    for row in np.flatnonzero(np.isnan(numbers)):
+        yield Problem(describe_fault(cells[row], "prediction (the third cell)"), table.lines[row])
+    if table.separator == ",":
+        yield from cut_decimals(cells, table.column(3), table.lines)

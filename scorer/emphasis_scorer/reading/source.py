@@ -1,0 +1,84 @@
+"""From a path or bytes, zipped or not, to lines of text."""
+
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from emphasis_scorer.errors import FormatError, refusal
+from emphasis_scorer.reading import archive, limits
+
+Source = str | os.PathLike[str] | bytes
+
+_SAVE_AS_UTF8 = (
+    "Save it as plain text in UTF-8: 'CSV UTF-8' in a spreadsheet, or encoding='utf-8' in Python."
+)
+
+
+@contextmanager
+def naming(source: Source) -> Iterator[None]:
+    """Put the source's path on any FormatError."""
+    try:
+        yield
+    except FormatError as error:
+        if not isinstance(source, bytes):
+            error.path = os.fspath(source)
+        raise
+
+
+def read_lines(source: Source, max_lines: int) -> list[str]:
+    data = _load(source)
+    if archive.is_zip(data):
+        data = archive.unpack(data)
+    text = _decode(data)
+    if (count := text.count("\n") + (not text.endswith("\n"))) > max_lines:
+        raise refusal(
+            f"The file has {count:,} lines, over the limit of {max_lines:,}. "
+            "Check that it is the right file, with one token a line."
+        )
+    lines = text.split("\n")
+    if len(longest := max(lines, key=len)) > limits.MAX_LINE_LENGTH:
+        raise refusal(
+            f"The line has {len(longest):,} characters, over the limit of "
+            f"{limits.MAX_LINE_LENGTH:,}. Write one token a line.",
+            lines.index(longest) + 1,
+        )
+    return lines
+
+
+def _load(source: Source) -> bytes:
+    if isinstance(source, bytes):
+        _check_size(len(source), limits.MAX_BYTES)
+        return source
+    with Path(source).open("rb") as file:
+        limit = limits.MAX_BYTES if archive.is_zip(file.peek(4)) else limits.MAX_PATH_BYTES
+        size = os.fstat(file.fileno()).st_size
+        _check_size(size, limit)
+        data = file.read((size or limit) + 1)  # a pipe states no size
+    _check_size(len(data), limit)
+    return data
+
+
+def _check_size(size: int, limit: int) -> None:
+    if size > limit:
+        raise refusal(
+            f"The file is larger than the limit of {limit // 10**6} MB. "
+            "Check that it is the right file, and leave out any further columns."
+        )
+
+
+def _decode(data: bytes) -> str:
+    try:
+        text = data.decode("utf-8-sig")
+    except UnicodeDecodeError as error:
+        line = error.object.count(b"\n", 0, error.start) + 1
+        raise refusal(f"The file is not UTF-8 text. {_SAVE_AS_UTF8}", line) from None
+    if (position := text.find("\0")) >= 0:
+        raise refusal(
+            f"The file holds a NUL character, which has no place in UTF-8 text. {_SAVE_AS_UTF8}",
+            text.count("\n", 0, position) + 1,
+        )
+    if "\r" in text:
+        # The csv module ends rows in \r\r\n on Windows, unless the file is opened with newline="".
+        text = text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n")
+    return text.replace("\n\ufeff", "\n")  # joined files each bring their byte-order mark

@@ -1,0 +1,136 @@
+"""Read gold and input files."""
+
+import math
+from collections.abc import Iterable, Iterator
+from heapq import merge
+from itertools import chain
+
+import numpy as np
+
+from emphasis_scorer.errors import Problem, refusal, refuse_any
+from emphasis_scorer.reading.instances import instance_lengths
+from emphasis_scorer.reading.layout import TAGS, detect_layout
+from emphasis_scorer.reading.limits import MAX_LINES
+from emphasis_scorer.reading.numbers import cut_decimals, describe_fault, parse_numbers
+from emphasis_scorer.reading.source import Source, naming, read_lines
+from emphasis_scorer.reading.table import Table, make_table
+from emphasis_scorer.split import Floats, Split
+from emphasis_scorer.wording import excerpt
+
+_CELLS = (
+    "A gold file has the cells id, word, tags (B|I|O|...), counts and probability; "
+    "an input file has only id and word."
+)
+
+
+def read_split(source: Source, *more: Source) -> Split:
+    """Read one or more gold or input files, given as paths or bytes, as one split."""
+    parts: list[Split] = []
+    for each in (source, *more):
+        with naming(each):
+            parts.append(_read_one(each))
+            if (parts[-1].gold is None) != (parts[0].gold is None):
+                has, first = ("no", "has") if parts[-1].gold is None else ("its", "has none")
+                raise refusal(
+                    f"File {len(parts)} has {has} gold, but the first file {first}. "
+                    "Give only gold files or only input files."
+                )
+    if not more:
+        return parts[0]
+    golds = [part.gold for part in parts if part.gold is not None]
+    return Split(
+        ids=tuple(chain.from_iterable(part.ids for part in parts)),
+        words=tuple(chain.from_iterable(part.words for part in parts)),
+        lengths=np.concatenate([part.lengths for part in parts]),
+        gold=np.concatenate(golds) if golds else None,
+        tags=_joined([part.tags for part in parts]),
+        pos=_joined([part.pos for part in parts]),
+    )
+
+
+def _joined(columns: list[tuple[str, ...] | None]) -> tuple[str, ...] | None:
+    return None if None in columns else tuple(chain.from_iterable(filter(None, columns)))
+
+
+def _read_one(source: Source) -> Split:
+    lines = read_lines(source, MAX_LINES)
+    layout = detect_layout(lines)
+    if layout.kind == "predictions":
+        raise refusal(
+            "This looks like a predictions file: its third column holds numbers. If the arguments "
+            f"are swapped, give the gold or input file first. {_CELLS}"
+        )
+    if layout.kind == "unknown":
+        raise refusal(f"This is neither a gold file nor an input file. {_CELLS}")
+    table = make_table(lines, layout)
+    _mend_words(table, is_gold=layout.kind == "gold")
+    ids, words, tags = table.column(0), table.column(1), table.column(2)
+    unnamed = _unnamed(table, ids, words)
+    if layout.kind == "input":
+        _refuse_in_order(unnamed, _stray_cells(table))
+        return Split(tuple(ids), tuple(words), instance_lengths(table, ids))
+    cells, pos = table.column(4), table.column(5)
+    gold = parse_numbers(cells)
+    cut = cut_decimals(cells, pos, table.lines) if table.separator == "," else ()
+    _refuse_in_order(unnamed, _bad_gold(table, tags, cells, gold), cut)
+    lengths = instance_lengths(table, ids)
+    return Split(
+        tuple(ids), tuple(words), lengths, gold, tuple(tags), tuple(pos) if all(pos) else None
+    )
+
+
+def _mend_words(table: Table, is_gold: bool) -> None:
+    """Without quoting, a word may hold the separator. It runs to the tags, or to the line's end."""
+    if table.separator == "\t":
+        return
+    usual = table.usual_width
+    for index, row in enumerate(table.rows):
+        if len(row) > usual:
+            cells = len(row) - usual + 1
+            next_cell = "".join(row[1 + cells : 2 + cells]).strip()
+            has_tags = any("|" in cell and TAGS.fullmatch(cell.strip()) for cell in row[2:])
+            if TAGS.fullmatch(next_cell) if is_gold else not has_tags:
+                table.join_word(index, cells)
+
+
+def _refuse_in_order(*problems: Iterable[Problem]) -> None:
+    refuse_any(merge(*problems, key=lambda problem: problem.line or 0))
+
+
+def _unnamed(table: Table, ids: list[str], words: list[str]) -> Iterator[Problem]:
+    for token_id, word, line in zip(ids, words, table.lines, strict=True):
+        if not token_id:
+            yield Problem("The id is empty. Give every token an id.", line)
+        elif not word:
+            yield Problem(
+                f"No word follows {excerpt(token_id)}. Remove the line if it is no token. If "
+                "pandas dropped a word such as NA, read the file with keep_default_na=False.",
+                line,
+            )
+
+
+def _stray_cells(table: Table) -> Iterator[Problem]:
+    for row, line in zip(table.rows, table.lines, strict=True):
+        if rest := " ".join(row[2:]).strip():
+            yield Problem(
+                f"{excerpt(rest)} follows the word, but the file's first lines have no gold. "
+                "Give gold for every token or for none.",
+                line,
+            )
+
+
+def _bad_gold(table: Table, tags: list[str], cells: list[str], gold: Floats) -> Iterator[Problem]:
+    faulty = {each for each in set(tags) if not TAGS.fullmatch(each)}
+    for tag, cell, value, line in zip(tags, cells, gold.tolist(), table.lines, strict=True):
+        if not tag:
+            yield Problem("This token has no gold. Give gold for every token or for none.", line)
+        elif tag in faulty:
+            yield Problem(f"{excerpt(tag)} is not a list of B, I and O tags. {_CELLS}", line)
+        elif math.isnan(value):
+            yield Problem(describe_fault(cell, "probability (the fifth cell)"), line)
+        elif not 0 <= value <= 1:
+            yield Problem(
+                f"The probability {excerpt(cell)} is outside [0, 1]. "
+                "Write the share of annotators who chose the token.",
+                line,
+            )
