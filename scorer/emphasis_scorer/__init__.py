@@ -1,16 +1,19 @@
 """Tie-aware Match_m and RANK for emphasis selection. The names in `__all__` are the public API."""
 
+from emphasis_scorer.comparison import Comparison, SliceComparison, compare
 from emphasis_scorer.errors import FormatError, InputError, Problem
 from emphasis_scorer.metric import Scorer
 from emphasis_scorer.reading import MAX_BYTES, Predictions, read_predictions, read_split
 from emphasis_scorer.results import Results, Score, SliceScore
 from emphasis_scorer.rules import PRESETS, Rules
+from emphasis_scorer.significance import pairwise_p_values, tied_with_leader
 from emphasis_scorer.split import Split
 from emphasis_scorer.writing import format_input, format_predictions
 
 __all__ = [
     "MAX_BYTES",
     "PRESETS",
+    "Comparison",
     "FormatError",
     "InputError",
     "Predictions",
@@ -19,10 +22,14 @@ __all__ = [
     "Rules",
     "Score",
     "Scorer",
+    "SliceComparison",
     "SliceScore",
     "Split",
+    "compare",
     "format_input",
     "format_predictions",
+    "pairwise_p_values",
     "read_predictions",
     "read_split",
+    "tied_with_leader",
 ]

@@ -30,9 +30,14 @@ class FormatError(InputError):
         self.path = path
         super().__init__(self.problems)
 
-    def __str__(self) -> str:
+    @property
+    def messages(self) -> list[str]:
+        """One for each problem, with the path and the line where they are known."""
         prefix = "" if self.path is None else f"{self.path}: "
-        lines = [f"{prefix}{problem}" for problem in self.problems]
+        return [f"{prefix}{problem}" for problem in self.problems]
+
+    def __str__(self) -> str:
+        lines = self.messages
         if len(lines) == MAX_PROBLEMS:
             lines.append(f"The check stops at {MAX_PROBLEMS} problems; there may be more.")
         return "\n".join(lines)

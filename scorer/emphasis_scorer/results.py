@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from emphasis_scorer.resampling import Interval, bootstrap_interval
 from emphasis_scorer.rules import Rules
 from emphasis_scorer.split import Floats, Ints
 
@@ -13,41 +14,39 @@ METRIC_VERSION = 1
 
 @dataclass(frozen=True)
 class SliceScore:
-    """Match_m by cutoff, and RANK, over some instances. An undefined value is None."""
+    """Match_m by cutoff, and RANK with its 95% interval, over some instances.
+
+    An undefined value is None.
+    """
 
     name: str
     instances: int
     rank: float | None
     match: dict[int, float | None]
+    interval: Interval | None
 
     def as_dict(self) -> dict[str, Any]:
-        return {
-            "name": self.name,
-            "instances": self.instances,
-            "rank": self.rank,
-            "match": {str(cutoff): value for cutoff, value in self.match.items()},
-        }
+        return {"name": self.name, **_figures(self)}
 
 
 @dataclass(frozen=True)
 class Score:
-    """Match_m by cutoff and RANK, over all instances and by length. An undefined value is None."""
+    """Match_m by cutoff, and RANK with its 95% interval, over all instances and by length.
+
+    An undefined value is None.
+    """
 
     instances: int
     rank: float | None
     match: dict[int, float | None]
+    interval: Interval | None
     slices: tuple[SliceScore, ...]
     signature: str
 
     def as_dict(self) -> dict[str, Any]:
         """The score as the command's `--json` and the site's API give it."""
-        return {
-            "instances": self.instances,
-            "rank": self.rank,
-            "match": {str(cutoff): value for cutoff, value in self.match.items()},
-            "slices": [part.as_dict() for part in self.slices],
-            "signature": self.signature,
-        }
+        slices = [part.as_dict() for part in self.slices]
+        return {**_figures(self), "slices": slices, "signature": self.signature}
 
 
 @dataclass(frozen=True, eq=False)
@@ -70,19 +69,37 @@ class Results:
         )
 
     def score(self) -> Score:
-        membership = np.searchsorted(self.rules.length_edges, self.lengths)
         slices = tuple(
-            self._summarize(part.name, self.matches[membership == index])
-            for index, part in enumerate(self.rules.slices)
+            self._summarize(part.name, self.matches[part.holds(self.lengths)])
+            for part in self.rules.slices
         )
-        overall = self._summarize("all", self.matches)
-        return Score(overall.instances, overall.rank, overall.match, slices, self.signature)
+        whole = self._summarize("all", self.matches)
+        return Score(
+            whole.instances, whole.rank, whole.match, whole.interval, slices, self.signature
+        )
 
     def _summarize(self, name: str, matches: Floats) -> SliceScore:
-        counts = (~np.isnan(matches)).sum(axis=0)
-        means = np.nansum(matches, axis=0) / np.maximum(counts, 1)
-        match = {
-            cutoff: float(mean) if count else None
-            for cutoff, mean, count in zip(self.rules.cutoffs, means, counts, strict=True)
-        }
-        return SliceScore(name, len(matches), float(means.mean()) if counts.all() else None, match)
+        means = match_means(matches)
+        match = dict(zip(self.rules.cutoffs, map(defined, means), strict=True))
+        interval = bootstrap_interval(matches)
+        return SliceScore(name, len(matches), defined(means.mean()), match, interval)
+
+
+def match_means(matches: Floats) -> Floats:
+    """Match_m for each cutoff, or NaN where no instance counts."""
+    with np.errstate(invalid="ignore"):
+        means: Floats = np.nansum(matches, axis=0) / (~np.isnan(matches)).sum(axis=0)
+    return means
+
+
+def defined(value: float) -> float | None:
+    return None if np.isnan(value) else float(value)
+
+
+def _figures(score: Score | SliceScore) -> dict[str, Any]:
+    return {
+        "instances": score.instances,
+        "rank": score.rank,
+        "match": {str(cutoff): value for cutoff, value in score.match.items()},
+        "interval": score.interval and list(score.interval),
+    }

@@ -5,8 +5,13 @@ from dataclasses import dataclass
 from itertools import pairwise
 from types import MappingProxyType
 
-from emphasis_scorer.errors import InputError
+import numpy as np
+from numpy.typing import NDArray
 
+from emphasis_scorer.errors import InputError
+from emphasis_scorer.split import Ints
+
+_LARGEST = 1_000_000
 _SLICE_NAMES = {1: ("short", "long"), 2: ("short", "medium", "long")}
 
 
@@ -17,6 +22,10 @@ class Slice:
     name: str
     shortest: int
     longest: int | None
+
+    def holds(self, lengths: Ints) -> NDArray[np.bool_]:
+        """Which of the instances with these lengths belong to the slice."""
+        return (lengths >= self.shortest) & (lengths <= (self.longest or np.inf))
 
 
 @dataclass(frozen=True)
@@ -36,6 +45,8 @@ class Rules:
                 raise InputError(
                     f"{name} must be positive whole numbers in rising order, not {list(numbers)}."
                 )
+            if numbers and numbers[-1] > _LARGEST:
+                raise InputError(f"{name} must be at most {_LARGEST:,}.")
             object.__setattr__(self, name, numbers)
 
     @property

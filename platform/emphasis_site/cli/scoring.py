@@ -1,18 +1,167 @@
 """Commands that score files without a site."""
 
 import json
+import sys
+from collections.abc import Iterable
 from pathlib import Path
+from typing import Annotated, Any
 
 import typer
 
-from emphasis_scorer import PRESETS, Scorer, read_predictions, read_split
+import emphasis_scorer
+from emphasis_scorer import (
+    PRESETS,
+    FormatError,
+    InputError,
+    Results,
+    Rules,
+    Scorer,
+    read_predictions,
+    read_split,
+    report,
+)
+from emphasis_site.cli.options import (
+    DEFAULT_TASK,
+    Cutoffs,
+    Json,
+    LengthEdges,
+    Task,
+    rules_from,
+    task_name,
+)
 
 app = typer.Typer()
 
+Gold = Annotated[Path, typer.Argument(help="The gold file.")]
+PredictionsFile = Annotated[Path, typer.Argument(help="A predictions file, or a zip with one.")]
+
 
 @app.command()
-def score(gold: Path, predictions: Path, task: str = "cad21") -> None:
+def score(
+    gold: Gold,
+    predictions: PredictionsFile,
+    task: Task = DEFAULT_TASK,
+    cutoffs: Cutoffs = None,
+    length_edges: LengthEdges = None,
+    as_json: Json = False,
+) -> None:
     """Score a predictions file or zip against a gold file."""
+    rules = rules_from(task, cutoffs, length_edges)
+    [(results, warnings)] = _evaluate(gold, [predictions], rules)
+    result, name = results.score(), task_name(task, rules)
+    if as_json:
+        _print_json({"task": name, **result.as_dict(), "warnings": warnings})
+    else:
+        _print_warnings(warnings)
+        print(f"Task: {name}\n\n{report.score_table(result, rules)}")
+
+
+@app.command()
+def check(
+    input_file: Annotated[Path, typer.Argument(metavar="INPUT", help="An input or gold file.")],
+    predictions: PredictionsFile,
+    task: Task = DEFAULT_TASK,
+    cutoffs: Cutoffs = None,
+    as_json: Json = False,
+) -> None:
+    """Check a predictions file's format against an input or gold file."""
+    rules = rules_from(task, cutoffs)
+    try:
+        split = read_split(input_file)
+        warnings = read_predictions(predictions, split, rules).warnings
+    except (FormatError, OSError) as error:
+        if as_json:
+            errors = error.messages if isinstance(error, FormatError) else [str(error)]
+            _print_json({"valid": False, "errors": errors, "warnings": []})
+        raise
+    if as_json:
+        _print_json({"valid": True, "errors": [], "warnings": warnings})
+    else:
+        _print_warnings(warnings)
+        print(f"Valid: one prediction for each of the split's {len(split.ids):,} tokens.")
+
+
+@app.command()
+def compare(
+    gold: Gold,
+    a: PredictionsFile,
+    b: PredictionsFile,
+    task: Task = DEFAULT_TASK,
+    cutoffs: Cutoffs = None,
+    length_edges: LengthEdges = None,
+    as_json: Json = False,
+) -> None:
+    """Test whether two systems differ: the RANK of A minus that of B, paired by instance."""
+    rules = rules_from(task, cutoffs, length_edges)
+    (first, warned_a), (second, warned_b) = _evaluate(gold, [a, b], rules)
+    comparison = emphasis_scorer.compare(first, second)
+    warnings = [f"{a}: {each}" for each in warned_a] + [f"{b}: {each}" for each in warned_b]
+    name = task_name(task, rules)
+    if as_json:
+        _print_json({"task": name, **comparison.as_dict(), "warnings": warnings})
+    else:
+        _print_warnings(warnings)
+        print(f"Task: {name}\n\n{report.comparison_table(comparison, rules)}")
+
+
+@app.command()
+def codalab(
+    input_dir: Annotated[Path, typer.Argument(help="Holds ref/gold.txt and res/submission.txt.")],
+    output_dir: Annotated[Path, typer.Argument(help="Gets scores.txt and scores.json.")],
+    task: Task = DEFAULT_TASK,
+    cutoffs: Cutoffs = None,
+    length_edges: LengthEdges = None,
+) -> None:
+    """Stand in for the official evaluate.py on CodaLab or Codabench."""
+    rules = rules_from(task, cutoffs, length_edges)
+    found = list((input_dir / "res").rglob("submission.txt"))
+    if len(found) != 1:
+        raise InputError(
+            f"{input_dir / 'res'} holds {'more than one' if found else 'no'} submission.txt. "
+            "Upload a zip with one file of that name."
+        )
+    # Teams can read this command's log, so it says nothing of the gold beyond the scores.
+    [(results, warnings)] = _evaluate(input_dir / "ref" / "gold.txt", found, rules, tie_range=False)
+    result = results.score()
+    scores = {"score": result.rank}
+    scores |= {f"score{place}": value for place, value in enumerate(result.match.values(), 1)}
+    if result.rank is None:
+        raise InputError(
+            f"RANK is undefined: no instance has more than {rules.cutoffs[-1]} tokens. "
+            "Choose the right --task or --cutoffs."
+        )
+    output_dir.mkdir(parents=True, exist_ok=True)
+    lines = "".join(f"{key}: {value}\n" for key, value in scores.items())
+    (output_dir / "scores.txt").write_text(lines, encoding="utf-8")
+    (output_dir / "scores.json").write_text(json.dumps(scores) + "\n", encoding="utf-8")
+    _print_warnings(warnings)
+    print(f"Task: {task_name(task, rules)}\nSignature: {result.signature}\n{lines}", end="")
+
+
+def _evaluate(
+    gold: Path, runs: list[Path], rules: Rules, tie_range: bool = True
+) -> list[tuple[Results, list[str]]]:
+    """Each run's results and warnings."""
     split = read_split(gold)
-    results = Scorer(split, PRESETS[task]).evaluate(read_predictions(predictions, split).values)
-    print(json.dumps(results.score().as_dict()))
+    try:
+        scorer = Scorer(split, rules)
+    except InputError as error:
+        raise InputError(f"{gold}: {error} `emphasis check` works without gold.") from None
+    if rules == PRESETS["cad21"] and split.pos and split.ids[0].startswith(("Q_", "S_", "T_")):
+        print("Note: this gold looks like SemEval's; add --task semeval2020.", file=sys.stderr)
+    evaluated = []
+    for run in runs:
+        predictions = read_predictions(run, split, rules)
+        ties = scorer.tie_warning(predictions.values) if tie_range else None
+        warnings = [*predictions.warnings, *([ties] if ties else [])]
+        evaluated.append((scorer.evaluate(predictions.values), warnings))
+    return evaluated
+
+
+def _print_json(content: dict[str, Any]) -> None:
+    print(json.dumps(content, allow_nan=False))
+
+
+def _print_warnings(warnings: Iterable[str]) -> None:
+    for warning in warnings:
+        print(f"Warning: {warning}", file=sys.stderr)

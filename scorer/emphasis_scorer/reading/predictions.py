@@ -1,5 +1,6 @@
 """Read a predictions file, and check it against a split without looking at the gold."""
 
+import re
 import unicodedata
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -19,11 +20,13 @@ from emphasis_scorer.rules import Rules
 from emphasis_scorer.split import Floats, Ints, Split
 from emphasis_scorer.wording import counted, excerpt
 
+_WIDEST_CLEAN = 8
+_FRACTION = re.compile(r" *-?\d*[.,]\d+(?:[eE][-+]?\d+)? *")
 _CELLS = "Each line needs three cells: id, word and prediction."
 _WRONG_KIND = {
     "gold": "This looks like a gold file: its third column holds B, I and O tags. "
     f"If the arguments are swapped, give the predictions last. {_CELLS}",
-    "input": f"The file has no third column, as if it were the input file. {_CELLS}",
+    "input": f"The file has no third column, as in an input file. {_CELLS}",
 }
 
 
@@ -42,16 +45,40 @@ def read_predictions(source: Source, split: Split, rules: Rules | None = None) -
     """
     with naming(source):
         lines = read_lines(source, max_prediction_lines(len(split.ids)))
-        layout = detect_layout(lines)
-        if layout.kind in _WRONG_KIND:
-            raise refusal(_WRONG_KIND[layout.kind], layout.first_row + 1)
-        table = make_table(lines, layout)
-        positions, warnings, reworded = _match(table, split)
-        cells = table.column(2)
-        numbers = parse_numbers(cells)
-        refuse_any(chain(_shifted(table, reworded), _bad_numbers(table, cells, numbers)))
-    values = np.empty_like(numbers)
-    values[positions] = numbers
+        values = _read_clean(lines, split)
+        values, warnings = _read_any(lines, split) if values is None else (values, [])
+    if rules and len(tied := tied_instances(values, split.lengths, np.array(rules.cutoffs))):
+        warnings.append(
+            f"Predictions are tied at a cutoff in {len(tied):,} of "
+            f"{counted(len(split), 'instance')}, first in the one that begins with "
+            f"{excerpt(split.ids[split.spans[tied[0]].start])}. Tied tokens share the credit, "
+            "which gives the mean over every way to break the tie."
+        )
+    return Predictions(values, tuple(warnings))
+
+
+def _read_clean(lines: list[str], split: Split) -> Floats | None:
+    """A shortcut for the usual file: tabs, the split's own ids and words, nothing to warn of."""
+    rows = list(filter(None, lines))
+    width = rows[0].count("\t") + 1 if rows else 0
+    if len(rows) != len(split.ids) or not 3 <= width <= _WIDEST_CLEAN:
+        return None
+    cells = "\t".join(rows).split("\t", width * len(rows))
+    if tuple(cells[::width]) != split.ids or tuple(cells[1::width]) != split.words:
+        return None
+    values = parse_numbers(cells[2::width])
+    return values if len(values) == len(rows) and ((values >= 0) & (values <= 1)).all() else None
+
+
+def _read_any(lines: list[str], split: Split) -> tuple[Floats, list[str]]:
+    layout = detect_layout(lines)
+    if layout.kind in _WRONG_KIND:
+        raise refusal(_WRONG_KIND[layout.kind], layout.first_row + 1)
+    table = make_table(lines, layout)
+    positions, warnings, reworded = _match(table, split)
+    cells = table.column(2)
+    numbers = parse_numbers(cells)
+    refuse_any(chain(_shifted(table, reworded), _bad_numbers(table, cells, numbers)))
     if reworded:
         row = reworded[0]
         warnings.append(
@@ -65,14 +92,7 @@ def read_predictions(source: Source, split: Split, rules: Rules | None = None) -
             f"{table.lines[outside[0]]}: {excerpt(cells[outside[0]])}. Only the order within an "
             "instance matters, so the score is not affected."
         )
-    if rules and len(tied := tied_instances(values, split.lengths, np.array(rules.cutoffs))):
-        warnings.append(
-            f"Predictions are tied at a cutoff in {len(tied):,} of "
-            f"{counted(len(split), 'instance')}, first in the one that begins with "
-            f"{excerpt(split.ids[split.spans[tied[0]].start])}. Tied tokens share the credit, "
-            "which gives the mean over every way to break the tie."
-        )
-    return Predictions(values, tuple(warnings))
+    return numbers[np.argsort(positions)], warnings
 
 
 def _match(table: Table, split: Split) -> tuple[Ints, list[str], list[int]]:
@@ -81,6 +101,8 @@ def _match(table: Table, split: Split) -> tuple[Ints, list[str], list[int]]:
     in_order = np.arange(len(ids))
     if ids == split.ids and words == split.words:
         return in_order, [], []
+    if words == split.ids:
+        raise refusal(f"The ids stand in the second column. {_CELLS}", table.lines[0])
     words = _mend_words(table, words, split)
     rows = matching.Rows(ids, words, table.lengths, table.lines)
     positions = matching.locate(rows, split)
@@ -125,7 +147,10 @@ def _mend_words(table: Table, words: tuple[str, ...], split: Split) -> tuple[str
 
 
 def _shifted(table: Table, reworded: list[int]) -> Iterator[Problem]:
-    """Another word and another number of cells: the third cell may not be the prediction."""
+    """Where a word is not the split's, signs that the third cell is not the prediction."""
+    fractions = [row for row in reworded if _FRACTION.fullmatch("".join(table.rows[row][1:2]))]
+    if 2 * len(fractions) > len(table.rows) and len({table.rows[row][1] for row in fractions}) > 1:
+        yield Problem(f"The second column holds numbers, not words. {_CELLS}", table.lines[0])
     for row in reworded:
         if (width := len(table.rows[row])) != table.usual_width and width > 2:
             yield Problem(
