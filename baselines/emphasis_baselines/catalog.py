@@ -2,21 +2,127 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from typing import Literal
+
+from emphasis_baselines.recipe import Recipe
+from emphasis_scorer import InputError
+
+DISTILBERT = "distilbert/distilbert-base-uncased"
+BERT = "google-bert/bert-base-uncased"
+ROBERTA = "FacebookAI/roberta-base"
+
+BILSTM = Recipe(
+    embedder="frozen",
+    lstm=1024,
+    word_attention=True,
+    dense_layers=1,
+    dense=20,
+    dropout=0.3,
+    epochs=15,
+    learning_rate=1e-4,
+    schedule="constant",
+    weight_decay=0,
+)
+KEYPHRASE_TAGGER = Recipe(
+    embedder="none", lexical=True, pos=True, characters=64, lstm=128, learning_rate=3e-3
+)
 
 
 @dataclass(frozen=True)
 class System:
+    """A system with a recipe trains one network per model, and averages their predictions."""
+
     name: str
     summary: str
-    needs_train: bool = False
-    needs_select_on: bool = False
-    neural: bool = False
+    method: Literal["random", "tfidf", "best head", "best heads", "network"] = "network"
+    models: tuple[str, ...] = ()
+    recipe: Recipe | None = None
+
+    @property
+    def needs_train(self) -> bool:
+        return self.method in ("tfidf", "network")
+
+    @property
+    def needs_select_on(self) -> bool:
+        return self.method in ("best head", "best heads")
+
+    @property
+    def neural(self) -> bool:
+        return self.method not in ("random", "tfidf")
 
 
 SYSTEMS: Mapping[str, System] = {
     system.name: system
     for system in (
-        System("random", "Seeded uniform values."),
-        System("tfidf", "A word's count times its inverse document frequency.", needs_train=True),
+        System("random", "Seeded uniform values.", method="random"),
+        System("tfidf", "A word's count times its inverse document frequency.", method="tfidf"),
+        System(
+            "attention",
+            "The best attention head of a pretrained model, without training (IDS).",
+            method="best head",
+            models=(DISTILBERT,),
+        ),
+        System(
+            "attention-ensemble",
+            "The mean of the best attention heads of five models (IDS).",
+            method="best heads",
+            models=(
+                DISTILBERT,
+                "google-bert/bert-large-uncased",
+                BERT,
+                "distilbert/distilbert-base-multilingual-cased",
+                ROBERTA,
+            ),
+        ),
+        System(
+            "bilstm",
+            "The organizers' BiLSTM over a frozen transformer or ELMo.",
+            models=(ROBERTA,),
+            recipe=BILSTM,
+        ),
+        System(
+            "transformer",
+            "A fine-tuned encoder with one output per word.",
+            models=(ROBERTA,),
+            recipe=Recipe(),
+        ),
+        System(
+            "ubri",
+            "A fine-tuned encoder with lexical features (UBRI-604).",
+            models=("FacebookAI/xlm-roberta-large",),
+            recipe=Recipe(lexical=True, encoder_learning_rate=2e-5),
+        ),
+        System(
+            "deepblue",
+            "The mean of three encoders with POS tags and lexical features (DeepBlueAI).",
+            models=(BERT, "allenai/scibert_scivocab_uncased", "nghuyong/ernie-2.0-base-en"),
+            recipe=Recipe(lexical=True, pos=True, dense_layers=2),
+        ),
+        System(
+            "cisco",
+            "The mean of fine-tuned XLNet and RoBERTa (Cisco).",
+            models=("xlnet/xlnet-base-cased", ROBERTA),
+            recipe=Recipe(),
+        ),
+        System(
+            "cisco-bilstm",
+            "A BiLSTM that also reads characters, POS tags and keyphrases (Cisco).",
+            models=(ROBERTA,),
+            recipe=BILSTM.changed(
+                {"lstm": 512, "characters": 300, "pos": True, "keyphrases": True}
+            ),
+        ),
+        System(
+            "best",
+            "Our own: an encoder with layout features and a ranking loss, averaged over seeds.",
+            models=(ROBERTA,),
+            recipe=Recipe(lexical=True, layout=True, ranking=1, seeds=3),
+        ),
     )
 }
+
+
+def find_system(name: str) -> System:
+    if name not in SYSTEMS:
+        raise InputError(f"There is no system {name!r}. Use: {', '.join(SYSTEMS)}.")
+    return SYSTEMS[name]

@@ -1,0 +1,131 @@
+"""Fit a system to a job, and record what reproduces the result."""
+
+import time
+from collections.abc import Sequence
+from dataclasses import replace
+
+from emphasis_baselines.catalog import System
+from emphasis_baselines.job import Context, Job, Member
+from emphasis_baselines.progress import Progress
+from emphasis_baselines.recipe import Recipe
+from emphasis_baselines.runs import Run
+from emphasis_baselines.simple import Noise, TfIdf
+from emphasis_scorer import InputError, Split
+
+RESOURCES = ("elmo", "keyphrases", "extra")
+
+
+def make_context(device: str, neural: bool, progress: Progress) -> Context:
+    if not neural:
+        return Context("cpu", progress)
+    from emphasis_baselines.neural.devices import choose_device
+
+    return Context(choose_device(device), progress)
+
+
+def fit(system: System, job: Job, context: Context) -> Run:
+    started = time.monotonic()
+    recipe = _recipe(system, job)
+    notes = _notes(system, recipe, job)
+    for note in notes:
+        context.progress.say(note)
+    members = _members(system, recipe, replace(job, models=job.models or system.models), context)
+    descriptions = [member.describe() for member in members]
+    models = {each["model"]["name"]: each["model"] for each in descriptions if each.get("model")}
+    settings = {"cutoffs": list(job.rules.cutoffs), **(recipe.model_dump() if recipe else {})}
+    for name, paths in job.resources.items():
+        settings[f"{name}_resource"] = [path.name for path in paths]
+    record = {
+        "system": system.name,
+        "seed": job.seed,
+        "device": context.device,
+        "seconds": round(time.monotonic() - started, 2),
+        "settings": settings,
+        "models": list(models.values()),
+        "notes": notes,
+        "members": descriptions,
+    }
+    return Run(members, [1.0] * len(members), record)
+
+
+def seen_before(job: Job, system: System, target: Split) -> list[str]:
+    """Notes on why a score on the target would flatter the system."""
+    if system.needs_select_on:
+        known, verb = job.select_on, "selected"
+    elif system.recipe:
+        known, verb = job.train, "trained"
+    else:
+        return []
+    seen = {known.words[span] for span in known.spans} if known else set()
+    count = sum(target.words[span] in seen for span in target.spans)
+    note = f"The system was {verb} on {count} of the {len(target)} instances that it predicts."
+    return [note] if count else []
+
+
+def _members(system: System, recipe: Recipe | None, job: Job, context: Context) -> Sequence[Member]:
+    if system.method == "random":
+        return [Noise(job.seed)]
+    if system.needs_select_on:
+        select_on = _labelled(job.select_on, system, "--select-on")
+        from emphasis_baselines.neural.attention import best_head
+
+        heads = [best_head(model, select_on, job.rules, context) for model in job.models]
+        return heads if system.method == "best heads" else [max(heads, key=lambda h: h.rank)]
+    if recipe is None:
+        return [TfIdf.fit(_given(job.train, system, "--train"))]
+    train = _labelled(job.train, system, "--train")
+    from emphasis_baselines.neural.tagger import fit_taggers
+
+    return fit_taggers(recipe, train, job, context)
+
+
+def _given(split: Split | None, system: System, option: str) -> Split:
+    if split is None:
+        raise InputError(f"{system.name} needs {option} with a gold file.")
+    return split
+
+
+def _labelled(split: Split | None, system: System, option: str) -> Split:
+    split = _given(split, system, option)
+    if split.gold is None:
+        raise InputError(f"{option} needs a gold file, but this one has only ids and words.")
+    return split
+
+
+def _recipe(system: System, job: Job) -> Recipe | None:
+    """The recipe as the job changes it. Refuses a choice that would have no effect."""
+    if job.models and not system.neural:
+        raise InputError(f"{system.name} uses no model. Leave out --model.")
+    if system.recipe is None:
+        if job.settings or job.resources:
+            raise InputError(f"{system.name} takes no --set and no --resource.")
+        return None
+    if unknown := sorted(job.resources.keys() - set(RESOURCES)):
+        raise InputError(f"There is no resource {unknown[0]!r}. Use: {', '.join(RESOURCES)}.")
+    recipe = system.recipe.changed(job.settings)
+    if "keyphrases" in job.resources and not recipe.keyphrases:
+        raise InputError(f"{system.name} reads no keyphrases, unless with --set keyphrases=true.")
+    if "elmo" in job.resources and recipe.embedder != "frozen":
+        raise InputError("ELMo is a frozen embedder. Use it with bilstm or cisco-bilstm.")
+    if "elmo" in job.resources and job.models:
+        raise InputError("Give either --model or --resource elmo, not both.")
+    return recipe if "keyphrases" in job.resources else recipe.changed({"keyphrases": False})
+
+
+def _notes(system: System, recipe: Recipe | None, job: Job) -> list[str]:
+    notes = []
+    added = [model for model in job.models if model not in system.models]
+    dropped = [model for model in system.models if job.models and model not in job.models]
+    if dropped and system.method != "best head":
+        used = f"{', '.join(added)} in place of" if added else "without"
+        notes.append(f"Run {'with ' * bool(added)}{used} {', '.join(dropped)}.")
+    if system.needs_select_on:
+        notes.append("Attention heads are selected on a labelled split, as in the paper.")
+    elif job.select_on is not None:
+        notes.append(f"{system.name} does not use --select-on.")
+    if system.recipe and recipe:
+        if system.recipe.embedder == recipe.embedder == "frozen" and "elmo" not in job.resources:
+            notes.append("A frozen transformer stands in for ELMo.")
+        if system.recipe.changed(job.settings).keyphrases and not recipe.keyphrases:
+            notes.append("Run without the keyphrase flag, which needs --resource keyphrases=FILE.")
+    return notes

@@ -1,0 +1,119 @@
+"""The one training loop."""
+
+import math
+from collections.abc import Callable, Sequence
+
+import numpy as np
+import torch
+
+from emphasis_baselines.job import Context
+from emphasis_baselines.neural.batching import inference_batches, training_batches
+from emphasis_baselines.neural.devices import has_fast_bf16
+from emphasis_baselines.neural.examples import Example
+from emphasis_baselines.neural.losses import batch_loss
+from emphasis_baselines.neural.network import Network
+from emphasis_baselines.recipe import Recipe
+from emphasis_scorer import InputError, Rules, Scorer, Split
+from emphasis_scorer.split import Floats
+
+WARM_UP = 0.1
+ENCODER = "embedder.encoder."
+
+
+def hold_out(
+    examples: Sequence[Example], share: float, seed: int
+) -> tuple[list[Example], list[Example]]:
+    """The examples to train on, and those to stop on."""
+    order = np.random.default_rng(seed).permutation(len(examples))
+    count = int(len(examples) * share)
+    return [examples[n] for n in order[count:]], [examples[n] for n in order[:count]]
+
+
+def train(
+    network: Network,
+    examples: Sequence[Example],
+    held_out: Sequence[Example],
+    recipe: Recipe,
+    rules: Rules,
+    seed: int,
+    context: Context,
+) -> list[float]:
+    """Leave the network as it was after its best epoch. Returns each epoch's held-out RANK.
+
+    If the held-out examples give no RANK, the list is empty and the last epoch stands.
+    """
+    network.to(context.device)
+    tuned = {name: each for name, each in network.named_parameters() if each.requires_grad}
+    optimizer = _optimizer(tuned, recipe)
+    steps = recipe.epochs * math.ceil(len(examples) / recipe.batch)
+    schedule = torch.optim.lr_scheduler.LambdaLR(optimizer, _schedule(recipe, steps))
+    bf16 = has_fast_bf16(context.device)
+    rng = np.random.default_rng(seed)
+    sizes = [example.size for example in examples]
+    can_stop = any(len(example.words) > rules.cutoffs[-1] for example in held_out)
+    ranks: list[float] = []
+    best = {}
+    for epoch in range(1, recipe.epochs + 1):
+        network.train()
+        batches = training_batches(sizes, recipe.batch, rng)
+        for indices in context.progress.track(f"Epoch {epoch} of {recipe.epochs}", batches):
+            batch = [examples[index] for index in indices]
+            torch.autograd.backward(batch_loss(network(batch, bf16), batch, recipe))
+            torch.nn.utils.clip_grad_norm_(tuned.values(), 1.0)
+            optimizer.step()
+            optimizer.zero_grad()
+            schedule.step()
+        if not can_stop:
+            continue
+        ranks.append(held_out_rank(network, held_out, rules, context))
+        context.progress.say(f"Held-out RANK after epoch {epoch}: {ranks[-1]:.4f}")
+        since_best = epoch - 1 - int(np.argmax(ranks))
+        if since_best == 0:
+            best = {name: each.detach().clone() for name, each in tuned.items()}
+        elif since_best >= recipe.patience:
+            break
+    network.load_state_dict(best, strict=False)
+    return ranks
+
+
+@torch.no_grad()
+def predict(network: Network, examples: Sequence[Example], context: Context, stage: str) -> Floats:
+    network.to(context.device).eval()
+    logits = {}
+    batches = inference_batches([example.size for example in examples], context.device)
+    for batch in context.progress.track(stage, batches):
+        rows = network([examples[index] for index in batch]).cpu()
+        logits.update(zip(batch, rows, strict=True))
+    flat = torch.cat([logits[n][: len(example.words)] for n, example in enumerate(examples)])
+    if not flat.isfinite().all():
+        raise InputError("Training diverged. Use --set to lower the learning rates.")
+    return flat.double().sigmoid().numpy()
+
+
+def held_out_rank(
+    network: Network, examples: Sequence[Example], rules: Rules, context: Context
+) -> float:
+    words = tuple(word for example in examples for word in example.words)
+    lengths = np.array([len(example.words) for example in examples])
+    gold = torch.cat([example.gold for example in examples]).double().numpy()
+    scorer = Scorer(Split(ids=words, words=words, lengths=lengths, gold=gold), rules)
+    results = scorer.evaluate(predict(network, examples, context, "Checking on held-out data"))
+    return float(np.nanmean(results.matches, axis=0).mean())
+
+
+def _optimizer(tuned: dict[str, torch.nn.Parameter], recipe: Recipe) -> torch.optim.Optimizer:
+    groups = [
+        {
+            "params": [each for name, each in tuned.items() if name.startswith(ENCODER) == encoder],
+            "lr": recipe.encoder_learning_rate if encoder else recipe.learning_rate,
+        }
+        for encoder in (True, False)
+    ]
+    return torch.optim.AdamW(groups, weight_decay=recipe.weight_decay, fused=True)
+
+
+def _schedule(recipe: Recipe, steps: int) -> Callable[[int], float]:
+    if recipe.schedule == "constant":
+        return lambda step: 1.0
+    rising = math.ceil(WARM_UP * steps)
+    return lambda step: min((step + 1) / rising, (steps - step) / max(1, steps - rising))

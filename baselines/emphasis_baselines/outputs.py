@@ -1,0 +1,34 @@
+"""Find out before a long run that its results can be written, and will replace no input."""
+
+import tempfile
+from collections.abc import Iterable
+from pathlib import Path
+
+from emphasis_scorer import InputError
+
+
+def check_outputs(
+    files: Iterable[Path | None], folder: Path | None, inputs: Iterable[Path | None]
+) -> None:
+    taken = {path.resolve() for path in (*inputs, folder) if path}
+    for path in filter(None, files):
+        if path.resolve() in taken:
+            raise InputError(f"{path} is given twice, and would be overwritten. Use another name.")
+        taken.add(path.resolve())
+        if folder and folder.resolve() == path.resolve().parent:
+            folder.mkdir(parents=True, exist_ok=True)
+        if path.exists():
+            path.open("ab").close()
+        else:
+            _check_writable(path.parent, path)
+    if folder:
+        if folder.exists() and (folder.is_file() or any(folder.iterdir())):
+            raise InputError(f"{folder} is in use. Give --save a new or empty folder.")
+        _check_writable(next(p for p in (folder, *folder.parents) if p.exists()), folder)
+
+
+def _check_writable(folder: Path, target: Path) -> None:
+    try:
+        tempfile.TemporaryFile(dir=folder).close()
+    except OSError as error:
+        raise InputError(f"Cannot write {target}: {error.strerror}.") from error

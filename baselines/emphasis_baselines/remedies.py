@@ -1,0 +1,31 @@
+"""Turn what a machine lacks into a message that names the remedy."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from emphasis_scorer import InputError
+
+EXTRA = ("h5py", "safetensors", "spacy", "torch", "transformers")
+# torch reports a failed allocation as a RuntimeError, in these words on a CPU and on a GPU.
+_NO_MEMORY = ("DefaultCPUAllocator", "out of memory", "ALLOC_FAILED")
+
+
+@contextmanager
+def remedies() -> Iterator[None]:
+    try:
+        yield
+    except ModuleNotFoundError as error:
+        package = (error.name or "").partition(".")[0]
+        if package not in EXTRA:
+            raise
+        raise InputError(
+            f"This needs {package}, which is not installed. "
+            'In the project\'s folder, run: pip install ".[baselines]"'
+        ) from error
+    except (MemoryError, RuntimeError) as error:
+        if isinstance(error, RuntimeError) and not any(sign in str(error) for sign in _NO_MEMORY):
+            raise
+        raise InputError(
+            "The run ran out of memory. Train with a smaller batch (--set batch=4), "
+            "choose a smaller --model, or use another --device."
+        ) from error
