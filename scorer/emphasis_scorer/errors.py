@@ -48,8 +48,12 @@ def refusal(message: str, line: int | None = None) -> FormatError:
     return FormatError([Problem(message, line)])
 
 
-def refuse_any(problems: Iterable[Problem]) -> None:
-    """Raise if there is a problem. A generator is run no further than the report needs."""
-    error = FormatError(problems)
+def refuse_any(*kinds: Iterable[Problem]) -> None:
+    """Raise if there is a problem, giving the first ones by line.
+
+    A generator is run no further than the report needs.
+    """
+    problems = [problem for kind in kinds for problem in islice(kind, MAX_PROBLEMS)]
+    error = FormatError(sorted(problems, key=lambda problem: problem.line or 0))
     if error.problems:
         raise error

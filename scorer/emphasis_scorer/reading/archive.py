@@ -33,11 +33,15 @@ def unpack(data: bytes) -> bytes:
                 raise refusal(
                     f"The zip unpacks to more than the limit of {MAX_BYTES // 10**6} MB. {_REMEDY}"
                 )
-            return _read(archive, _choose(archive), MAX_BYTES + 1)
+            member = _choose(archive)
+            content = _read(archive, member, member.file_size + 1)
     except FormatError:
         raise
     except _DAMAGE:
         raise refusal(f"The zip is damaged or incomplete. {_REMEDY}") from None
+    if is_zip(content):
+        raise refusal(f"The zip holds another zip. {_REMEDY}")
+    return content
 
 
 def _check_members(count: int) -> None:

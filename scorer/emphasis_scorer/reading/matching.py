@@ -1,5 +1,6 @@
 """Find the token that each row of a predictions file stands for."""
 
+import unicodedata
 from collections import Counter
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
@@ -7,6 +8,7 @@ from typing import TypeVar
 
 import numpy as np
 
+from emphasis_scorer.reading.table import Table
 from emphasis_scorer.split import Ints, Split
 
 T = TypeVar("T", bound=Hashable)
@@ -29,8 +31,15 @@ class Rows:
         return len({word.rstrip("0123456789") for word in set(self.words)}) == 1
 
 
+def identify(table: Table, split: Split) -> Rows:
+    _mend_words(table, split)
+    return Rows(tuple(table.column(0)), tuple(table.column(1)), table.lengths, table.lines)
+
+
 def locate(rows: Rows, split: Split) -> Ints:
     """Each row's position in the split, or UNKNOWN or UNSETTLED."""
+    if rows.ids == split.ids and rows.words == split.words:
+        return np.arange(len(rows.ids))
     by_id = _positions(split.ids)
     positions = np.array([by_id.get(token_id, UNKNOWN) for token_id in rows.ids])
     unsettled = np.flatnonzero(positions == UNSETTLED).tolist()
@@ -53,6 +62,36 @@ def has_placeholder_ids(rows: Rows, split: Split, positions: Ints) -> bool:
         return True
     in_place = np.count_nonzero(positions == np.arange(len(positions)))
     return rows.words == split.words and bool(2 * in_place < len(positions))  # renumbered
+
+
+def reworded(rows: Rows, split: Split, positions: Ints) -> list[int]:
+    """The rows whose word is not their token's."""
+    expected = (split.words[position] for position in positions.tolist())
+    pairs = enumerate(zip(rows.words, expected, strict=True))
+    return [row for row, (a, b) in pairs if a != b and _nfc(a) != _nfc(b)]
+
+
+def _nfc(word: str) -> str:
+    return unicodedata.normalize("NFC", word)
+
+
+def _mend_words(table: Table, split: Split) -> None:
+    """Without quoting, a word of the split such as 1,000 may have been cut at the separator."""
+    separator = table.separator
+    cuttable = {word for word in set(split.words) if separator in word}
+    if not cuttable:
+        return
+    beginnings = {word.split(separator)[0] for word in cuttable}
+    sizes = sorted({word.count(separator) + 1 for word in cuttable}, reverse=True)
+    # A row of the narrowest width holds a whole word, even if it reads 1,0 up to its value.
+    narrowest = min((len(row) for row in table.rows if len(row) > 2), default=3)
+    for index, row in enumerate(table.rows):
+        if len(row) > narrowest and row[1].strip(" ") in beginnings:
+            for size in sizes:
+                fits = len(row) - size + 1 >= narrowest
+                if fits and separator.join(row[1 : 1 + size]).strip(" ") in cuttable:
+                    table.join_word(index, size)
+                    break
 
 
 def _positions(keys: Sequence[T]) -> dict[T, int]:

@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Iterator
-from heapq import merge
 
 import numpy as np
 
@@ -17,8 +16,8 @@ def id_problems(rows: Rows, split: Split, positions: Ints) -> Iterator[Problem]:
     if _is_another_split(rows, split):
         yield _another_split(rows, split)
         return
-    surplus, missing = _surplus(rows, split, positions), _missing(rows, split, positions)
-    yield from merge(surplus, sorted(missing, key=_line), key=_line)
+    yield from _surplus(rows, split, positions)
+    yield from _missing(rows, split, positions)
 
 
 def placeholder_problems(rows: Rows, split: Split) -> Iterator[Problem]:
@@ -48,10 +47,6 @@ def placeholder_problems(rows: Rows, split: Split) -> Iterator[Problem]:
                 f"the split's has {split.lengths[index]:,}. {remedy}",
                 rows.lines[starts[index]],
             )
-
-
-def _line(problem: Problem) -> int:
-    return problem.line or 0
 
 
 def _first_words_differ(rows: Rows, split: Split) -> bool:

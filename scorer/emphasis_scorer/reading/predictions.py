@@ -1,15 +1,14 @@
 """Read a predictions file, and check it against a split without looking at the gold."""
 
 import re
-import unicodedata
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import chain
+from itertools import islice
 
 import numpy as np
 
 from emphasis_scorer.buckets import tied_instances
-from emphasis_scorer.errors import FormatError, Problem, refusal, refuse_any
+from emphasis_scorer.errors import MAX_PROBLEMS, Problem, refusal, refuse_any
 from emphasis_scorer.reading import matching, mismatch
 from emphasis_scorer.reading.layout import detect_layout
 from emphasis_scorer.reading.limits import max_prediction_lines
@@ -75,15 +74,17 @@ def _read_any(lines: list[str], split: Split) -> tuple[Floats, list[str]]:
     if layout.kind in _WRONG_KIND:
         raise refusal(_WRONG_KIND[layout.kind], layout.first_row + 1)
     table = make_table(lines, layout)
-    positions, warnings, reworded = _match(table, split)
+    rows = matching.identify(table, split)
+    positions, misfits, warnings = _match(rows, split)
+    reworded = [] if misfits else matching.reworded(rows, split, positions)
     cells = table.column(2)
     numbers = parse_numbers(cells)
-    refuse_any(chain(_shifted(table, reworded), _bad_numbers(table, cells, numbers)))
+    refuse_any(misfits, _shifted(table, reworded), _bad_numbers(table, cells, numbers))
     if reworded:
         row = reworded[0]
         warnings.append(
             f"The word differs from the split's on {counted(len(reworded), 'line')}, first on line "
-            f"{table.lines[row]}: {excerpt(table.rows[row][1].strip())} instead of "
+            f"{table.lines[row]}: {excerpt(rows.words[row])} instead of "
             f"{excerpt(split.words[positions[row]])}. The predictions are scored all the same."
         )
     if len(outside := np.flatnonzero((numbers < 0) | (numbers > 1))):
@@ -95,55 +96,25 @@ def _read_any(lines: list[str], split: Split) -> tuple[Floats, list[str]]:
     return numbers[np.argsort(positions)], warnings
 
 
-def _match(table: Table, split: Split) -> tuple[Ints, list[str], list[int]]:
-    """Each row's position in the split, any warning about ids, and the rows with another word."""
-    ids, words = tuple(table.column(0)), tuple(table.column(1))
-    in_order = np.arange(len(ids))
-    if ids == split.ids and words == split.words:
-        return in_order, [], []
-    if words == split.ids:
-        raise refusal(f"The ids stand in the second column. {_CELLS}", table.lines[0])
-    words = _mend_words(table, words, split)
-    rows = matching.Rows(ids, words, table.lengths, table.lines)
+def _match(rows: matching.Rows, split: Split) -> tuple[Ints, list[Problem], list[str]]:
+    """Each row's position in the split, the problems that void them, and any warning."""
     positions = matching.locate(rows, split)
-    warnings = []
-    if not matching.is_complete(positions, split):
-        if ids != split.ids:
-            if not matching.has_placeholder_ids(rows, split, positions):
-                raise FormatError(mismatch.id_problems(rows, split, positions))
-            refuse_any(mismatch.placeholder_problems(rows, split))
-            warnings.append(
-                f"The ids, such as {excerpt(ids[0])} on line {table.lines[0]}, are not the "
-                "split's. They are taken as placeholders, and tokens are matched by position."
-            )
-        positions = in_order
-    expected = (split.words[position] for position in positions.tolist())
-    pairs = enumerate(zip(words, expected, strict=True))
-    return positions, warnings, [row for row, (a, b) in pairs if a != b and _nfc(a) != _nfc(b)]
-
-
-def _nfc(word: str) -> str:
-    return unicodedata.normalize("NFC", word)
-
-
-def _mend_words(table: Table, words: tuple[str, ...], split: Split) -> tuple[str, ...]:
-    """Without quoting, a word of the split such as 1,000 may have been cut at the separator."""
-    separator = table.separator
-    cuttable = {word for word in set(split.words) if separator in word}
-    if not cuttable:
-        return words
-    beginnings = {word.split(separator)[0] for word in cuttable}
-    sizes = sorted({word.count(separator) + 1 for word in cuttable}, reverse=True)
-    # A row of the narrowest width holds a whole word, even if it reads 1,0 up to its value.
-    narrowest = min((len(row) for row in table.rows if len(row) > 2), default=3)
-    for index, row in enumerate(table.rows):
-        if len(row) > narrowest and words[index] in beginnings:
-            for size in sizes:
-                fits = len(row) - size + 1 >= narrowest
-                if fits and separator.join(row[1 : 1 + size]).strip(" ") in cuttable:
-                    table.join_word(index, size)
-                    break
-    return tuple(table.column(1))
+    if matching.is_complete(positions, split):
+        return positions, [], []
+    in_order = np.arange(len(rows.ids))
+    if rows.ids == split.ids:
+        return in_order, [], []
+    if rows.words == split.ids:
+        raise refusal(f"The ids stand in the second column. {_CELLS}", rows.lines[0])
+    if matching.has_placeholder_ids(rows, split, positions):
+        misfits = mismatch.placeholder_problems(rows, split)
+    else:
+        misfits = mismatch.id_problems(rows, split, positions)
+    warning = (
+        f"The ids, such as {excerpt(rows.ids[0])} on line {rows.lines[0]}, are not the split's. "
+        "They are taken as placeholders, and tokens are matched by position."
+    )
+    return in_order, list(islice(misfits, MAX_PROBLEMS)), [warning]
 
 
 def _shifted(table: Table, reworded: list[int]) -> Iterator[Problem]:

@@ -1,8 +1,7 @@
 """Read gold and input files."""
 
 import math
-from collections.abc import Iterable, Iterator
-from heapq import merge
+from collections.abc import Iterator
 from itertools import chain
 
 import numpy as np
@@ -67,12 +66,12 @@ def _read_one(source: Source) -> Split:
     ids, words, tags = table.column(0), table.column(1), table.column(2)
     unnamed = _unnamed(table, ids, words)
     if layout.kind == "input":
-        _refuse_in_order(unnamed, _stray_cells(table))
+        refuse_any(unnamed, _stray_cells(table))
         return Split(tuple(ids), tuple(words), instance_lengths(table, ids))
     cells, pos = table.column(4), table.column(5)
     gold = parse_numbers(cells)
     cut = cut_decimals(cells, pos, table.lines) if table.separator == "," else ()
-    _refuse_in_order(unnamed, _bad_gold(table, tags, cells, gold), cut)
+    refuse_any(unnamed, _bad_gold(table, tags, cells, gold), cut)
     lengths = instance_lengths(table, ids)
     return Split(
         tuple(ids), tuple(words), lengths, gold, tuple(tags), tuple(pos) if all(pos) else None
@@ -93,14 +92,12 @@ def _mend_words(table: Table, is_gold: bool) -> None:
                 table.join_word(index, cells)
 
 
-def _refuse_in_order(*problems: Iterable[Problem]) -> None:
-    refuse_any(merge(*problems, key=lambda problem: problem.line or 0))
-
-
 def _unnamed(table: Table, ids: list[str], words: list[str]) -> Iterator[Problem]:
     for token_id, word, line in zip(ids, words, table.lines, strict=True):
         if not token_id:
             yield Problem("The id is empty. Give every token an id.", line)
+        elif "\t" in word or "\t" in token_id:
+            yield Problem("A cell holds a tab. Use one separator throughout the file.", line)
         elif not word:
             yield Problem(
                 f"No word follows {excerpt(token_id)}. Remove the line if it is no token. If "

@@ -10,7 +10,7 @@ import numpy as np
 from emphasis_scorer.reading.layout import FILLER, Layout, commonest
 from emphasis_scorer.split import Ints
 
-_QUOTED_CELL = r'"(?:[^"]|"")*+"'
+_QUOTED_CELL = r'"(?:[^"\t]|"")*+"'  # no word holds a tab, so quotes around one are two words'
 
 
 @dataclass(frozen=True, eq=False)

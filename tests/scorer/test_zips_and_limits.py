@@ -1,0 +1,80 @@
+"""Zips that are refused, and input past a limit."""
+
+import struct
+import tracemalloc
+import zipfile
+
+import pytest
+
+from emphasis_scorer import MAX_BYTES, FormatError, read_split
+from tests.scorer.samples import CLEAN, VALUES, problems, read, zipped
+
+GOOD = zipped({"submission.txt": CLEAN})
+DIRECTORY = GOOD.index(b"PK\x01\x02")
+
+
+def with_members(count):
+    return zipped({"submission.txt": CLEAN} | {f"{n}.py": "" for n in range(count - 1)})
+
+
+ZIPS = {
+    "two runs": (zipped({"submission.txt": CLEAN, "b.txt": CLEAN}), "'submission.txt' and 'b.txt'"),
+    "two folders": (zipped({"a/run.txt": CLEAN, "b/run.txt": CLEAN}), "more than one file"),
+    "empty": (zipped({}), "no data file"),
+    "only clutter": (zipped({"README.md": "Hello", ".DS_Store": ""}), "no data file"),
+    "zip in a zip": (zipped({"run.zip": GOOD}), "holds another zip"),
+    "cut short": (GOOD[:-30], "damaged"),
+    "a changed byte": (GOOD[:70] + bytes([GOOD[70] ^ 1]) + GOOD[71:], "damaged"),
+    "password": (GOOD[: DIRECTORY + 8] + b"\x01" + GOOD[DIRECTORY + 9 :], "password"),
+    "bzip2": (zipped({"run.txt": CLEAN}, zipfile.ZIP_BZIP2), "unusual compression"),
+    "workbook": (zipped({"[Content_Types].xml": "", "xl/a.xml": ""}), "Save it as 'CSV UTF-8'"),
+    "101 members": (with_members(101), "limit of 100 members"),
+    "2,000 members": (with_members(2000), "limit of 100 members"),
+}
+
+
+@pytest.mark.parametrize(("data", "expected"), ZIPS.values(), ids=ZIPS)
+def test_names_the_cause(data, expected):
+    [problem] = problems(data)
+    assert expected in problem
+
+
+def test_a_zip_may_have_a_hundred_members():
+    assert read(with_members(100)).values.tolist() == VALUES
+
+
+@pytest.mark.parametrize(("claimed", "expected"), [(MAX_BYTES + 1, "50 MB"), (100, "damaged")])
+def test_a_zip_that_is_too_large_is_not_unpacked_whatever_size_it_claims(claimed, expected):
+    data = bytearray(zipped({"submission.txt": bytes(MAX_BYTES + 1)}))
+    struct.pack_into("<I", data, data.index(b"PK\x01\x02") + 24, claimed)
+    tracemalloc.start()
+    try:
+        [problem] = problems(bytes(data))
+        _, peak = tracemalloc.get_traced_memory()
+    finally:
+        tracemalloc.stop()
+    assert expected in problem
+    assert peak < MAX_BYTES / 10
+
+
+@pytest.mark.parametrize(
+    ("piece", "size", "expected"),
+    [
+        (b"a", MAX_BYTES + 1, "limit of 50 MB"),
+        (b"a", MAX_BYTES, "Line 1: The line has 50,000,000 characters"),
+        (b"\n", MAX_BYTES, "50,000,000 lines"),
+        (b"a\tb\t1\n", MAX_BYTES, "8,333,333 lines"),
+        (b"\xff", MAX_BYTES, "not UTF-8"),
+    ],
+)
+def test_huge_garbage(piece, size, expected):
+    [problem] = problems(piece * (size // len(piece)))
+    assert expected in problem
+
+
+def test_a_path_has_a_limit_of_its_own(tmp_path):
+    path = tmp_path / "gold.txt"
+    with path.open("wb") as file:
+        file.truncate(500_000_001)
+    with pytest.raises(FormatError, match="limit of 500 MB"):
+        read_split(path)
