@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
-from emphasis_scorer.buckets import make_buckets, pad, tied_instances
+from emphasis_scorer.cutting import Cutter
 from emphasis_scorer.errors import InputError
 from emphasis_scorer.results import Results, match_means
 from emphasis_scorer.rules import Rules
@@ -19,11 +19,14 @@ class Scorer:
         self._split = gold
         self._gold = gold.gold
         self._rules = rules
-        self._cutoffs = np.array(rules.cutoffs)
-        self._left_out = gold.lengths[:, None] <= self._cutoffs
-        self._buckets = make_buckets(gold.lengths, self._cutoffs)
-        padded = pad(gold.gold)
-        self._in_gold = [np.greater_equal(*bucket.cut(padded)) for bucket in self._buckets]
+        self._cutter = Cutter(gold.lengths, rules.cutoffs)
+        thresholds = np.repeat(self._cutter.cut(gold.gold).threshold, gold.lengths, axis=0)
+        # All gold sets in one list, by cutoff and then by instance. None of them is empty.
+        cutoffs, self._gold_tokens = np.nonzero(gold.gold >= thresholds.T)
+        instances = np.repeat(np.arange(len(gold)), gold.lengths)[self._gold_tokens]
+        self._set_sizes = np.bincount(cutoffs * len(gold) + instances)
+        self._set_starts = np.cumsum(self._set_sizes) - self._set_sizes
+        self._divisors = np.where(self._cutter.counted, self._cutter.cutoffs, np.nan)
 
     def evaluate(self, predictions: ArrayLike) -> Results:
         """Score one finite number per token, given in the gold's order."""
@@ -36,7 +39,7 @@ class Scorer:
         This reveals something of the gold, so show it only where the gold is public.
         """
         values = self._checked(predictions)
-        if not len(tied_instances(values, self._split.lengths, self._cutoffs)):
+        if not len(self._cutter.cut(values).tied_instances):
             return None
         # Gold sets are nested, so breaking ties by gold is worst or best at all cutoffs at once.
         places = (np.lexsort((sign * self._gold, values)).argsort() for sign in (-1, 1))
@@ -63,14 +66,12 @@ class Scorer:
         return values
 
     def _matches(self, values: Floats) -> Floats:
-        padded = pad(values)
-        cutoffs = self._cutoffs[:, None]
-        matches = np.empty(self._left_out.shape)
-        for bucket, in_gold in zip(self._buckets, self._in_gold, strict=True):
-            rows, threshold = bucket.cut(padded)
-            above, tied = rows > threshold, rows == threshold
-            tie_credit = (cutoffs - above.sum(-1)) / tied.sum(-1)
-            overlap = (above & in_gold).sum(-1) + tie_credit * (tied & in_gold).sum(-1)
-            matches[bucket.instances] = (overlap / cutoffs).T
-        matches[self._left_out] = np.nan
+        cut = self._cutter.cut(values)
+        chosen = values.take(self._gold_tokens)
+        threshold = np.repeat(cut.threshold.T, self._set_sizes)
+        above, equal = (
+            np.add.reduceat(hits, self._set_starts).reshape(-1, len(self._split)).T
+            for hits in (chosen > threshold, chosen == threshold)
+        )
+        matches: Floats = (above + cut.share * equal) / self._divisors
         return matches

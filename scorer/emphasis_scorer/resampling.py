@@ -16,7 +16,9 @@ SEED = 2021
 Interval = tuple[float, float]
 Draw = Literal["counts", "signs"]
 
-_DRAWN_AT_ONCE = 65_536
+# Counts meet a few columns, and are fastest within the processor's cache. Signs meet many, in
+# products that BLAS gives to threads, each of which stalls on a busy machine: so make them few.
+_DRAWN_AT_ONCE = {"counts": 40_000, "signs": 2_000_000}
 _LARGEST_CACHED = 1000  # instances, so the cache holds at most 16 times 10 MB
 
 
@@ -57,7 +59,7 @@ def _cached(kind: Draw, instances: int) -> tuple[NDArray[np.int8], ...]:
 def _generate(kind: Draw, instances: int) -> Iterator[NDArray[np.int8]]:
     # NumPy keeps a bit generator's raw stream the same in every release, but not Generator's.
     bits = np.random.PCG64(SEED)
-    step = min(max(_DRAWN_AT_ONCE // instances, 1), 500)
+    step = max(_DRAWN_AT_ONCE[kind] // instances, 1)
     for start in range(0, RESAMPLES, step):
         rows = min(step, RESAMPLES - start)
         size = rows * instances

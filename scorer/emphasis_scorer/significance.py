@@ -4,16 +4,18 @@ Runs on one gold leave out the same instances, so a difference in RANK is a sum 
 instance. Where two runs are equally good, each term is as likely to have the other sign.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 
 import numpy as np
 
 from emphasis_scorer.errors import InputError
 from emphasis_scorer.resampling import ALPHA, RESAMPLES, draw
 from emphasis_scorer.results import Results
-from emphasis_scorer.split import Floats
+from emphasis_scorer.split import Floats, Ints
 
 _ROUNDING = 1e-9  # sums that differ by less are equal
+_SINGLE_ROUNDING = 1e-6  # the same, in single precision
+_COMPARED_AT_ONCE = 50_000
 
 
 def tied_with_leader(results: Sequence[Results], slice_name: str | None = None) -> list[bool]:
@@ -29,15 +31,17 @@ def tied_with_leader(results: Sequence[Results], slice_name: str | None = None) 
         return [False] * len(results)
     ranks = shares.sum(axis=1)
     order = np.argsort(-ranks, kind="stable")
-    terms = np.ascontiguousarray((shares[order] - shares[order[0]]).T)
-
-    def ranges(signs: Floats) -> Floats:
-        flipped = signs @ terms
-        return np.maximum.accumulate(flipped, axis=1) - np.minimum.accumulate(flipped, axis=1)
-
-    tied = np.empty(len(results), dtype=bool)
-    tied[order] = _step_down(ranks[order[0]] - ranks[order], ranges, len(terms)) > ALPHA
-    return [bool(each) for each in tied]
+    gaps = ranks[order[0]] - ranks[order]
+    terms = (shares[order] - shares[order[0]]).astype(np.float32)
+    flipped = [terms @ signs.T.astype(np.float32) for signs in draw("signs", terms.shape[1])]
+    remaining = len(results)
+    while True:
+        ranges = np.concatenate([np.ptp(block[:remaining], axis=0) for block in flipped])
+        reached = RESAMPLES - np.searchsorted(np.sort(ranges), gaps[:remaining] - _SINGLE_ROUNDING)
+        kept = np.count_nonzero(_p_values(reached) > ALPHA)
+        if kept == remaining:
+            return [bool(place < kept) for place in np.argsort(order)]
+        remaining = int(kept)
 
 
 def pairwise_p_values(
@@ -58,15 +62,16 @@ def pairwise_p_values(
     ranks = shares.sum(axis=1)
     observed = np.abs(ranks[first] - ranks[second]) * scale
     order = np.argsort(observed)
-    first, second, scale = first[order], second[order], scale[order]
-
-    def largest(signs: Floats) -> Floats:
-        flipped = signs @ shares.T
-        gaps = flipped.take(first, axis=1) - flipped.take(second, axis=1)
-        return np.maximum.accumulate(np.abs(gaps) * scale, axis=1)
-
+    first, second, scale, observed = first[order], second[order], scale[order], observed[order]
+    reached = np.zeros(len(order), dtype=np.int64)
+    for signs in draw("signs", shares.shape[1]):
+        flipped = signs.astype(np.float64) @ shares.T
+        for rows in np.array_split(flipped, 1 + len(flipped) * len(order) // _COMPARED_AT_ONCE):
+            chance = np.abs(rows.take(first, axis=1) - rows.take(second, axis=1)) * scale
+            # Each pair faces the largest statistic among itself and the pairs that differ less.
+            reached += (np.maximum.accumulate(chance, axis=1) >= observed - _ROUNDING).sum(axis=0)
     matrix = np.ones((len(shares), len(shares)))
-    adjusted = _step_down(observed[order], largest, shares.shape[1])
+    adjusted = np.maximum.accumulate(_p_values(reached)[::-1])[::-1]
     matrix[first, second] = matrix[second, first] = adjusted
     return [list(row) for row in matrix.tolist()]
 
@@ -98,12 +103,6 @@ def _shares(results: Sequence[Results], slice_name: str | None) -> Floats | None
     return shares
 
 
-def _step_down(observed: Floats, by_chance: Callable[[Floats], Floats], instances: int) -> Floats:
-    """Adjusted p-values for statistics in rising order.
-
-    Given rows of signs, `by_chance` returns the largest statistic among the first 1, 2, 3, ...
-    """
-    reached = np.zeros(len(observed))
-    for signs in draw("signs", instances):
-        reached += (by_chance(signs.astype(np.float64)) >= observed - _ROUNDING).sum(axis=0)
-    return np.maximum.accumulate((reached[::-1] + 1) / (RESAMPLES + 1))[::-1]
+def _p_values(reached: Ints) -> Floats:
+    """From how many permutations reach each statistic. The data count as one of them."""
+    return (reached + 1) / (RESAMPLES + 1)

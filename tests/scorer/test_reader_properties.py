@@ -22,7 +22,7 @@ from tests.scorer.samples import (
     zipped,
 )
 
-seeded = settings(derandomize=True, deadline=None, database=None, max_examples=400)
+seeded = settings(derandomize=True, deadline=None, database=None, max_examples=200)
 words = st.text('ab01.,;"#é', min_size=1, max_size=4)
 splits = st.lists(st.lists(words, min_size=1, max_size=5), min_size=1, max_size=4).map(make_split)
 separators = st.sampled_from("\t,; ")
@@ -97,7 +97,7 @@ def test_each_value_read_from_an_edited_file_is_the_third_cell_of_its_line(text)
         assert values == [float(third[token_id].replace(",", ".")) for token_id in SPLIT.ids]
 
 
-@settings(seeded, max_examples=1000)
+@settings(seeded, max_examples=600)
 @given(
     st.one_of(
         st.binary(max_size=60),

@@ -7,7 +7,7 @@ from itertools import islice
 
 import numpy as np
 
-from emphasis_scorer.buckets import tied_instances
+from emphasis_scorer.cutting import Cutter
 from emphasis_scorer.errors import MAX_PROBLEMS, Problem, refusal, refuse_any
 from emphasis_scorer.reading import matching, mismatch
 from emphasis_scorer.reading.layout import detect_layout
@@ -46,7 +46,7 @@ def read_predictions(source: Source, split: Split, rules: Rules | None = None) -
         lines = read_lines(source, max_prediction_lines(len(split.ids)))
         values = _read_clean(lines, split)
         values, warnings = _read_any(lines, split) if values is None else (values, [])
-    if rules and len(tied := tied_instances(values, split.lengths, np.array(rules.cutoffs))):
+    if rules and len(tied := Cutter(split.lengths, rules.cutoffs).cut(values).tied_instances):
         warnings.append(
             f"Predictions are tied at a cutoff in {len(tied):,} of "
             f"{counted(len(split), 'instance')}, first in the one that begins with "

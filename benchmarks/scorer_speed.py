@@ -1,0 +1,165 @@
+"""The scorer's speed, as ratios measured in one run.
+
+python benchmarks/scorer_speed.py CAD21_DEV_GOLD
+"""
+
+import subprocess
+import sys
+import tempfile
+import timeit
+import tracemalloc
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+from statistics import fmean
+
+import numpy as np
+
+from emphasis_scorer import (
+    PRESETS,
+    Scorer,
+    format_predictions,
+    pairwise_p_values,
+    read_predictions,
+    read_split,
+    tied_with_leader,
+)
+
+RULES = PRESETS["cad21"]
+random = np.random.default_rng(0)
+
+
+def fastest(*jobs, rounds=7):
+    """Each job's best time. They take turns, so that a busy moment falls on all alike."""
+    return np.min([[timeit.timeit(job, number=1) for job in jobs] for _ in range(rounds)], axis=0)
+
+
+def show(what, ours, theirs):
+    print(f"{what}: {ours / theirs:.2f} ({ours * 1e3:.2f} ms / {theirs * 1e3:.2f} ms)")
+
+
+def top_by_sorted(values, m):
+    return sorted(range(len(values)), key=lambda index: values[index])[-m:]
+
+
+def top_by_argsort(values, m):
+    return np.argsort(values)[-m:]
+
+
+def plain_rank(instances, top):
+    """Sorts each instance's gold and predictions for each cutoff."""
+    means = []
+    for m in RULES.cutoffs:
+        scores = []
+        for gold, values in instances:
+            if len(gold) > m:
+                lowest = sorted(gold)[-m]
+                in_gold = {index for index, value in enumerate(gold) if value >= lowest}
+                scores.append(len(in_gold.intersection(top(values, m))) / m)
+        means.append(fmean(scores))
+    return fmean(means)
+
+
+def metric(split, values):
+    scorer = Scorer(split, RULES)
+    instances = [(split.gold[span].tolist(), values[span].tolist()) for span in split.spans]
+    for name, top in (("sorted", top_by_sorted), ("numpy.argsort", top_by_argsort)):
+        loop = partial(plain_rank, instances, top)
+        assert abs(loop() - scorer.evaluate(values).score().rank) < 1e-9
+        # The metric runs many times a turn, so that it too finds its data in the cache.
+        slow, fast = fastest(loop, lambda: [scorer.evaluate(values) for _ in range(30)], rounds=50)
+        show(f"plain loop with {name} / metric", slow, fast / 30)
+
+
+def process(gold_path, text):
+    def python(*arguments):
+        return lambda: subprocess.run([sys.executable, *arguments], check=True, capture_output=True)
+
+    with tempfile.TemporaryDirectory() as folder:
+        run = Path(folder, "run.txt")
+        run.write_bytes(text)
+        score = python("-m", "emphasis_site", "score", gold_path, run)
+        show("emphasis score / import numpy", *fastest(score, python("-c", "import numpy")))
+
+
+def reading(split, text):
+    def bare():
+        return [float(line.split("\t")[2]) for line in text.decode().split("\n") if line]
+
+    show("reader / bare split and float", *fastest(lambda: read_predictions(text, split), bare))
+
+
+def statistics(split):
+    split = enlarged(split, 2, skewed=False)
+    scorer = Scorer(split, RULES)
+    runs = [scorer.evaluate(split.gold + random.normal(size=len(split.ids))) for _ in range(1000)]
+    text = format_predictions(split, random.random(len(split.ids))).encode()
+    unit, *times = fastest(
+        lambda: read_predictions(text, split),
+        runs[0].score,
+        lambda: tied_with_leader(runs),
+        lambda: pairwise_p_values(runs[:100]),
+        rounds=4,
+    )
+    names = ["score with intervals", "marks for 1,000 teams", "p-values for 100 teams"]
+    for name, time in zip(names, times, strict=True):
+        show(f"{name} / reading one run, {len(split)} instances", time, unit)
+
+
+def enlarged(split, times, skewed):
+    """The split repeated. If skewed, half of its instances are joined into one."""
+    lengths = np.tile(split.lengths, times)
+    if skewed:
+        lengths = np.append(lengths[: len(lengths) // 2], lengths[len(lengths) // 2 :].sum())
+    return replace(
+        split,
+        ids=tuple(f"S-{n}-0-{i}" for n, length in enumerate(lengths) for i in range(length)),
+        words=split.words * times,
+        lengths=lengths,
+        gold=np.tile(split.gold, times),
+        tags=split.tags * times,
+    )
+
+
+def cost(split, folder):
+    """Seconds and peak bytes to read both files and score them, with intervals."""
+    gold, run = folder / "gold.txt", folder / "run.txt"
+    columns = zip(split.ids, split.words, split.tags, split.gold.tolist(), strict=True)
+    lines = [f"{token}\t{word}\t{tags}\t0|0|0\t{value}\n" for token, word, tags, value in columns]
+    gold.write_text("\n".join("".join(lines[span]) for span in split.spans), encoding="utf-8")
+    run.write_text(format_predictions(split, random.random(len(split.ids))), encoding="utf-8")
+
+    def job():
+        read = read_split(gold)
+        Scorer(read, RULES).evaluate(read_predictions(run, read, RULES).values).score()
+
+    [seconds] = fastest(job, rounds=3)
+    tracemalloc.start()
+    job()
+    _, peak = tracemalloc.get_traced_memory()
+    tracemalloc.stop()
+    return np.array([seconds, peak])
+
+
+def growth(split):
+    with tempfile.TemporaryDirectory() as folder:
+        for skewed, shape in ((False, "usual lengths"), (True, "one very long instance")):
+            unit = cost(enlarged(split, 1, skewed), Path(folder))
+            for times in (10, 100):
+                time, memory = cost(enlarged(split, times, skewed), Path(folder)) / unit
+                print(f"{times} times the data, {shape}: time {time:.1f}, memory {memory:.1f}")
+
+
+def main(gold_path):
+    split = read_split(gold_path)
+    values = random.random(len(split.ids))
+    text = format_predictions(split, values).encode()
+    metric(split, values)
+    process(gold_path, text)
+    reading(split, text)
+    statistics(split)
+    growth(split)
+
+
+if __name__ == "__main__":
+    main(sys.argv[1]) if len(sys.argv) == 2 else sys.exit(__doc__)
