@@ -1,0 +1,28 @@
+PYTHON ?= python3
+BIN := .venv/bin
+INSTALL := $(BIN)/python -m pip install --constraint constraints.txt --editable
+
+.PHONY: run test
+
+# For example: make run ARGS="--port 8080"
+run: .venv/.run
+	@exec $(BIN)/emphasis serve $(ARGS)
+
+# mypy's Django plugin loads the settings, so it gets a home of its own.
+test: .venv/.test
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	EMPHASIS_HOME=.mypy_cache/home $(BIN)/mypy
+	$(BIN)/pytest $(ARGS)
+
+.venv/.run: pyproject.toml constraints.txt | $(BIN)/pip
+	$(INSTALL) '.[baselines]'
+	@touch $@
+
+.venv/.test: pyproject.toml constraints.txt | $(BIN)/pip
+	$(INSTALL) '.[baselines,postgres,dev]'
+	@touch $@
+
+$(BIN)/pip:
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Emphasis needs Python 3.11 or later. Name one, as in: make run PYTHON=python3.12")'
+	$(PYTHON) -m venv .venv

@@ -1,0 +1,1 @@
+"""People, their API tokens, and the link that creates the first organizer."""

@@ -1,0 +1,1 @@
+"""The JSON API. Routes fetch, authorize, call a rule and serialize."""

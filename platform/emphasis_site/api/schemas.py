@@ -1,0 +1,87 @@
+"""What the API answers."""
+
+from datetime import datetime
+from typing import Literal
+
+from ninja import Field, Schema
+
+Status = Literal["queued", "running", "awaiting_gold", "scored", "failed"]
+
+
+class Part(Schema):
+    instances: int
+    rank: float | None = Field(description="The metric RANK: the mean of the Match_m values.")
+    match: dict[str, float | None] = Field(description="Match_m by cutoff m.")
+    interval: list[float] | None = Field(description="The 95% bootstrap interval of RANK.")
+
+
+class Slice(Part):
+    name: str
+
+
+class Score(Part):
+    slices: list[Slice]
+    signature: str
+
+
+class Submission(Schema):
+    id: str
+    number: int
+    filename: str
+    status: Status
+    sha256: str
+    submitted_at: datetime
+    warnings: list[str]
+    score: Score | None = Field(description="Null while there is none, or it is hidden.")
+    counts: bool | None = Field(description="Null where it would betray a hidden score.")
+    removed: bool
+
+
+class Submissions(Schema):
+    submissions: list[Submission]
+    left_today: int | None = Field(description="Null without a daily limit.")
+    left_in_all: int | None = Field(description="Null without a total limit.")
+    renews_at: datetime
+
+
+class Check(Schema):
+    valid: bool
+    errors: list[str]
+    warnings: list[str]
+
+
+class Row(Schema):
+    place: int | None
+    team: str
+    baseline: bool
+    score: Score | None
+
+
+class Leaderboard(Schema):
+    rows: list[Row]
+
+
+class Phase(Schema):
+    slug: str
+    title: str
+    split: str = Field(alias="split.name")
+    state: str
+    opens_at: datetime | None
+    closes_at: datetime | None
+    scores: str
+    counts: str
+    daily_limit: int | None
+    total_limit: int | None
+
+
+class Task(Schema):
+    slug: str
+    title: str
+    cutoffs: list[int]
+    length_edges: list[int]
+    phases: list[Phase]
+
+
+class Error(Schema):
+    detail: str
+    errors: list[str] = []

@@ -1,0 +1,47 @@
+"""The Celery application. A message holds only a job's id, and losing one costs only time."""
+
+import logging
+import time
+
+from celery import Celery
+from django.conf import settings
+
+from emphasis_site.jobs.timing import RESEND
+
+logger = logging.getLogger(__name__)
+
+RUN_JOB = "emphasis.run_job"
+_REDIS_OPTIONS = {"socket_timeout": 5.0, "socket_connect_timeout": 5.0}
+_MEMORY_OPTIONS = {"polling_interval": 0.02}
+
+app = Celery("emphasis", broker=settings.REDIS_URL or "memory://", fixups=[])
+app.conf.update(
+    task_ignore_result=True,
+    broker_connection_max_retries=None,
+    broker_connection_retry_on_startup=True,
+    broker_channel_error_retry=True,
+    broker_transport_options=_REDIS_OPTIONS if settings.REDIS_URL else _MEMORY_OPTIONS,
+    # The memory transport would wait 2 s before it noticed that a prefetch slot was free again.
+    worker_prefetch_multiplier=1 if settings.REDIS_URL else 0,
+    worker_enable_remote_control=False,
+    worker_hijack_root_logger=False,
+    worker_redirect_stdouts=False,
+)
+
+_quiet_until = 0.0
+
+
+def publish(job_id: int, queue: str) -> bool:
+    """Try once, for a second at most. After a failure, leave the broker alone for a while."""
+    global _quiet_until
+    if time.monotonic() < _quiet_until:
+        return False
+    options = {"socket_timeout": 0.5, "socket_connect_timeout": 0.5, "max_retries": 0}
+    try:
+        with app.connection_for_write(transport_options=options) as connection:
+            app.send_task(RUN_JOB, [job_id], queue=queue, connection=connection, retry=False)
+    except Exception as error:  # kombu passes on the errors of whichever transport it uses
+        logger.warning("The broker took no message, so jobs wait in the database: %s", error)
+        _quiet_until = time.monotonic() + RESEND.total_seconds()
+        return False
+    return True

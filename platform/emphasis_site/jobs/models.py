@@ -1,0 +1,62 @@
+from django.db import models
+from django.utils import timezone
+
+from emphasis_site.tasks.models import Task
+
+
+class Queue(models.TextChoices):
+    SCORING = "scoring"
+    BASELINES = "baselines"
+
+
+class Job(models.Model):
+    class State(models.TextChoices):
+        QUEUED = "queued"
+        RUNNING = "running"
+        DONE = "done"
+        FAILED = "failed"
+        CANCELLED = "cancelled"
+
+    class Priority(models.IntegerChoices):
+        UPLOAD = 0
+        NORMAL = 1
+        BULK = 2
+
+    task = models.ForeignKey(Task, models.CASCADE, related_name="jobs")
+    kind = models.CharField(max_length=30)
+    queue = models.CharField(max_length=15, choices=Queue)
+    priority = models.PositiveSmallIntegerField(choices=Priority)
+    state = models.CharField(max_length=15, choices=State, default=State.QUEUED)
+    # `attempt` only ever rises, even across a retry, so it tells a stale worker from the live one.
+    attempt = models.PositiveIntegerField(default=0)
+    last_attempt = models.PositiveIntegerField()
+    error = models.TextField(blank=True)
+    created_at = models.DateTimeField(default=timezone.now)
+    due_at = models.DateTimeField(default=timezone.now)
+    sent_at = models.DateTimeField(null=True, blank=True)
+    lease_ends_at = models.DateTimeField(null=True, blank=True)
+    finished_at = models.DateTimeField(null=True, blank=True)
+
+    class Meta:
+        indexes = [models.Index(fields=["state", "queue", "priority", "id"], name="job_backlog")]
+
+    def __str__(self) -> str:
+        return f"{self.kind} job {self.pk}"
+
+    @property
+    def is_pending(self) -> bool:
+        return self.state in PENDING
+
+
+PENDING = (Job.State.QUEUED, Job.State.RUNNING)
+
+
+class Worker(models.Model):
+    """A worker process's sign of life."""
+
+    name = models.CharField(max_length=300, primary_key=True)
+    queue = models.CharField(max_length=15, choices=Queue)
+    seen_at = models.DateTimeField()
+
+    def __str__(self) -> str:
+        return self.name

@@ -1,0 +1,52 @@
+"""Run one attempt of a job, and record how it ended."""
+
+import logging
+import time
+from dataclasses import dataclass
+
+from emphasis_scorer import InputError
+from emphasis_site.jobs import lifecycle
+from emphasis_site.jobs.kinds import KINDS
+from emphasis_site.jobs.models import Job
+from emphasis_site.refusals import Unavailable
+
+logger = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Attempt:
+    job: Job
+    started: float
+
+    @property
+    def seconds(self) -> float:
+        return time.monotonic() - self.started
+
+    @property
+    def is_overdue(self) -> bool:
+        return self.seconds > KINDS[self.job.kind].seconds
+
+
+class Runner:
+    """Runs one job at a time. Other threads read `current` to keep its lease."""
+
+    current: Attempt | None = None
+
+    def run(self, job_id: int) -> None:
+        if not (job := lifecycle.claim(job_id)):
+            return
+        self.current = Attempt(job, time.monotonic())
+        try:
+            KINDS[job.kind].perform(job)
+        except lifecycle.Superseded:
+            logger.info("Dropped attempt %d of %s, which is no longer ours", job.attempt, job)
+        except Unavailable as error:
+            lifecycle.try_again(job, str(error))
+        except InputError as error:
+            logger.warning("%s failed: %s", job, error)
+            lifecycle.fail(job, str(error))
+        except Exception as error:
+            logger.exception("Attempt %d of %s went wrong", job.attempt, job)
+            lifecycle.try_again(job, f"{type(error).__name__}: {error}.")
+        finally:
+            self.current = None

@@ -1,0 +1,1 @@
+"""Standings, frozen official results and their exports, all from stored evaluations."""

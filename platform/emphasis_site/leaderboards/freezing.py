@@ -1,0 +1,53 @@
+"""Freeze a phase's standings as its official results."""
+
+from django.db.models import Q
+
+from emphasis_site.accounts.models import User
+from emphasis_site.jobs.models import PENDING, Job
+from emphasis_site.leaderboards.models import Snapshot, SnapshotRow
+from emphasis_site.leaderboards.standings import live_rows
+from emphasis_site.refusals import Refusal
+from emphasis_site.tasks.changes import changing, record
+from emphasis_site.tasks.models import Phase
+
+
+def obstacles(phase: Phase) -> list[str]:
+    """Why the standings are not final yet."""
+    runs = phase.submissions.kept().filter(Q(team__in=phase.task.teams.competing()) | Q(team=None))
+    found = []
+    if not phase.split.has_gold:
+        found.append(f"The split {phase.split} has no gold, so its runs await it.")
+    if pending := runs.in_state(*PENDING).count():
+        found.append(f"{pending} run(s) are pending. Wait until they are scored.")
+    if failed := runs.in_state(Job.State.FAILED).count():
+        found.append(f"{failed} run(s) failed through the site's fault. Retry or remove them.")
+    if phase.split.draft:
+        found.append("A gold correction is under review. Publish or discard it.")
+    return found
+
+
+def freeze(phase: Phase, actor: User, note: str = "") -> Snapshot:
+    with changing(phase.task):
+        phase = Phase.objects.get(pk=phase.pk)
+        if found := obstacles(phase):
+            raise Refusal(" ".join(["The results cannot be frozen yet.", *found]))
+        number = phase.snapshots.count() + 1
+        if number > 1 and not note.strip():
+            raise Refusal("A correction needs a note that says what changed.")
+        version = phase.split.version
+        snapshot = phase.snapshots.create(
+            task=phase.task, number=number, version=version, counts=phase.counts, note=note
+        )
+        # The real name is kept, so that an anonymized team can be named again.
+        names = dict(phase.task.teams.values_list("pk", "name"))
+        SnapshotRow.objects.bulk_create(
+            SnapshotRow(
+                snapshot=snapshot,
+                evaluation_id=row.evaluation_id,
+                name=names.get(row.team_id or 0, row.name),
+            )
+            for row in live_rows(phase, version)
+            if row.evaluation_id
+        )
+        record(phase.task, actor, f"Froze {snapshot}", note)
+    return snapshot

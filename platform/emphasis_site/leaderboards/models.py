@@ -1,0 +1,41 @@
+from django.db import models
+from django.urls import reverse
+from django.utils import timezone
+
+from emphasis_site.submissions.models import Evaluation
+from emphasis_site.tasks.models import Phase, SplitVersion, Task
+
+
+class Snapshot(models.Model):
+    """A phase's official results. Nothing alters them: a correction is a new snapshot."""
+
+    task = models.ForeignKey(Task, models.CASCADE, related_name="snapshots")
+    phase = models.ForeignKey(Phase, models.RESTRICT, related_name="snapshots")
+    number = models.PositiveIntegerField()
+    version = models.ForeignKey(SplitVersion, models.RESTRICT, related_name="+")
+    counts = models.CharField(max_length=10, choices=Phase.Counts)
+    note = models.TextField(blank=True, help_text="Shown with the results.")
+    frozen_at = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        ordering = ["number"]
+        constraints = [
+            models.UniqueConstraint(fields=["phase", "number"], name="one_snapshot_per_number")
+        ]
+
+    def __str__(self) -> str:
+        return f"{self.phase}, official results, version {self.number}"
+
+    def get_absolute_url(self) -> str:
+        return reverse("results", args=[self.task.slug, self.phase.slug, self.number])
+
+
+class SnapshotRow(models.Model):
+    """A counted evaluation, which itself never changes, under the name that it had then."""
+
+    snapshot = models.ForeignKey(Snapshot, models.CASCADE, related_name="rows")
+    evaluation = models.ForeignKey(Evaluation, models.RESTRICT, related_name="+")
+    name = models.TextField()
+
+    def __str__(self) -> str:
+        return self.name

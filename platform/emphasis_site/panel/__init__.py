@@ -1,0 +1,1 @@
+"""The pages for organizers. Views fetch, authorize, call a rule and render."""

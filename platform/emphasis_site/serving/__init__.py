@@ -1,0 +1,1 @@
+"""The processes of a running site: web server, workers, and their supervision."""

@@ -1,0 +1,11 @@
+from importlib import import_module
+
+from django.apps import AppConfig
+
+
+class SubmissionsConfig(AppConfig):
+    name = "emphasis_site.submissions"
+
+    def ready(self) -> None:
+        for module in ("scoring", "baselines"):  # each registers its kind of job
+            import_module(f"{self.name}.{module}")

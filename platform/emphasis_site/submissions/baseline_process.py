@@ -1,0 +1,70 @@
+"""Watch over a baseline's subprocess. The worker itself never imports torch."""
+
+import json
+import os
+import subprocess
+import time
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+from django.conf import settings
+
+from emphasis_scorer import InputError
+from emphasis_site.jobs.lifecycle import check_held
+from emphasis_site.jobs.models import Job
+from emphasis_site.serving.lifeline import start_child
+from emphasis_site.submissions.models import BaselineRun
+
+_LOG_BYTES = 20_000
+# With these a process could reach the hidden gold, and a baseline has no need of them.
+_SITE_VARIABLES = ("EMPHASIS_", "DATABASE_URL", "REDIS_URL", "EMAIL_", "AWS_")
+
+
+def run_command(arguments: list[str], folder: Path, run: BaselineRun, job: Job) -> None:
+    """Run `emphasis` at low priority, copying its log and progress to the run's row."""
+    log, progress = folder / "output.log", folder / "progress.jsonl"
+    progress.touch()
+    deadline = time.monotonic() + settings.BASELINE_SECONDS
+    environment = {k: v for k, v in os.environ.items() if not k.startswith(_SITE_VARIABLES)}
+    with (
+        log.open("wb") as output,
+        start_child(
+            [*arguments, "--progress", progress.name], folder, environment, output
+        ) as child,
+    ):
+        try:
+            with suppress(ProcessLookupError):
+                os.setpriority(os.PRIO_PROCESS, child.pid, 19)
+            while child.returncode is None:
+                with suppress(subprocess.TimeoutExpired):
+                    child.wait(timeout=1)
+                check_held(job)
+                BaselineRun.objects.filter(pk=run.pk).update(
+                    log=_tail(log), progress=_last_progress(progress)
+                )
+                if time.monotonic() > deadline:
+                    raise InputError(
+                        f"It ran past the time limit of {settings.BASELINE_SECONDS} seconds. "
+                        "Choose a smaller model, or raise EMPHASIS_BASELINE_SECONDS."
+                    )
+        finally:
+            child.kill()
+    if child.returncode < 0:
+        raise InputError(
+            f"It was ended by signal {-child.returncode}, most often for lack of memory. "
+            "Choose a smaller model, or give the worker more memory."
+        )
+    if child.returncode:
+        raise InputError(_tail(log).strip().rpartition("\n")[2])
+
+
+def _tail(path: Path) -> str:
+    with path.open("rb") as file:
+        file.seek(max(0, path.stat().st_size - _LOG_BYTES))
+        return file.read().decode(errors="replace").replace("\0", "")
+
+
+def _last_progress(path: Path) -> Any:
+    whole_lines = _tail(path).split("\n")[:-1]
+    return json.loads(whole_lines[-1]) if whole_lines else {}

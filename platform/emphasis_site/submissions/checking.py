@@ -1,0 +1,45 @@
+"""Check an upload's format. This never costs a try, and never looks at the gold."""
+
+import math
+from datetime import timedelta
+
+from django.core.files.uploadedfile import UploadedFile
+from django.utils import timezone
+
+from emphasis_scorer import MAX_BYTES, FormatError, read_predictions
+from emphasis_site.refusals import TooLarge, TooMany
+from emphasis_site.submissions.models import RefusedFile
+from emphasis_site.tasks.data import tokens_of
+from emphasis_site.tasks.models import Phase
+from emphasis_site.teams.models import Team
+
+BAD_FILES = 30
+BAD_FILES_PERIOD = timedelta(minutes=1)
+TOO_LARGE = f"The file is larger than the limit of {MAX_BYTES // 1_000_000} MB."
+
+
+def content_of(upload: UploadedFile) -> bytes:
+    if (upload.size or 0) > MAX_BYTES:
+        raise TooLarge(TOO_LARGE)
+    content: bytes = upload.read()
+    return content
+
+
+def check_format(team: Team, phase: Phase, content: bytes) -> list[str]:
+    """Give the file's warnings, or raise FormatError with its faults."""
+    since = timezone.now() - BAD_FILES_PERIOD
+    recent = RefusedFile.objects.filter(team=team, at__gt=since).order_by("-at")
+    if oldest := recent[BAD_FILES - 1 :].first():
+        wait = math.ceil((oldest.at - since).total_seconds())
+        raise TooMany(
+            f"Your team sent {BAD_FILES} bad files within a minute. They cost no tries. "
+            f"Wait {wait} seconds, or use `emphasis check` on your own machine.",
+            retry_after=wait,
+        )
+    try:
+        tokens = tokens_of(phase.split.version)
+        return list(read_predictions(content, tokens, phase.task.rules).warnings)
+    except FormatError:
+        RefusedFile.objects.filter(at__lte=since).delete()
+        RefusedFile.objects.create(team=team)
+        raise

@@ -1,0 +1,95 @@
+"""Which of a team's runs counts: keep the entries in step with scores, choices and removals."""
+
+from django.utils import timezone
+
+from emphasis_scorer import InputError
+from emphasis_site.accounts.models import User
+from emphasis_site.jobs.models import Job
+from emphasis_site.refusals import Refusal
+from emphasis_site.submissions.models import Choice, Entry, Evaluation, Submission
+from emphasis_site.submissions.quota import quota_of
+from emphasis_site.tasks.changes import changing, record
+from emphasis_site.tasks.models import Phase, SplitVersion
+
+DECIMALS = 9  # scores equal to this many decimals are equal
+
+
+def merit(value: float | None) -> float:
+    """A score as boards compare it. An undefined one is below every other."""
+    return -1.0 if value is None else round(value, DECIMALS)
+
+
+def recount(submission: Submission, version: SplitVersion) -> None:
+    """Derive the entry of the run's team from its scored runs. Of equal runs the first is best."""
+    if submission.team_id is None:
+        return
+    place = {"phase_id": submission.phase_id, "team_id": submission.team_id, "version": version}
+    scored = list(
+        Evaluation.objects.filter(
+            version=version,
+            scored_at__isnull=False,
+            submission__phase=submission.phase_id,
+            submission__team=submission.team_id,
+            submission__removed_at=None,
+        )
+        .order_by("submission__submitted_at", "submission__number")
+        .values_list("pk", "rank", "submission__choice")
+    )
+    if not scored:
+        Entry.objects.filter(**place).delete()
+        return
+    last = scored[-1][0]
+    entry = Entry(
+        **place,
+        last_id=last,
+        best_id=max(scored, key=lambda run: merit(run[1]))[0],
+        chosen_id=next((pk for pk, _, choice in scored if choice), last),
+    )
+    Entry.objects.bulk_create(
+        [entry],
+        update_conflicts=True,
+        unique_fields=["phase", "version", "team"],
+        update_fields=Phase.Counts.values,
+    )
+
+
+def choose(submission: Submission, user: User) -> None:
+    """Make a run its team's choice. Like an upload, this ends with the phase."""
+    team, phase = submission.team, submission.phase
+    if team is None or not team.has_member(user):
+        raise Refusal("Only a member of the team can choose its run.")
+    if phase.counts != Phase.Counts.CHOSEN:
+        raise Refusal(f"In {phase} there is nothing to choose: the {phase.counts} run counts.")
+    with changing(phase.task):
+        quota_of(team, phase, timezone.now()).check_open()
+        run = Submission.objects.filter(pk=submission.pk)
+        if not run.kept().exists() or run.in_state(Job.State.FAILED).exists():
+            raise Refusal("A run that failed or was removed cannot be chosen.")
+        Choice.objects.update_or_create(phase=phase, team=team, defaults={"submission": submission})
+        _recount_all(submission)
+        record(phase.task, user, f"Chose {submission}")
+
+
+def remove_run(submission: Submission, actor: User, reason: str) -> None:
+    """Take a run off the boards. Its file stays, and so does the try that it cost."""
+    if not reason.strip():
+        raise InputError("Give a reason. The team will see it.")
+    submission.removed_at, submission.removal_reason = timezone.now(), reason
+    _save_removal(submission, actor, "Removed")
+
+
+def restore_run(submission: Submission, actor: User) -> None:
+    submission.removed_at, submission.removal_reason = None, ""
+    _save_removal(submission, actor, "Restored")
+
+
+def _save_removal(submission: Submission, actor: User, verb: str) -> None:
+    with changing(submission.task):
+        submission.save(update_fields=["removed_at", "removal_reason"])
+        _recount_all(submission)
+        record(submission.task, actor, f"{verb} {submission}", submission.removal_reason)
+
+
+def _recount_all(submission: Submission) -> None:
+    for version in SplitVersion.objects.filter(evaluations__submission=submission):
+        recount(submission, version)

@@ -1,0 +1,174 @@
+import uuid
+
+import numpy as np
+from django.db import models
+from django.db.models import OuterRef, Subquery
+from django.db.models.functions import Coalesce
+from django.urls import reverse
+from django.utils import timezone
+
+from emphasis_scorer import Results, Rules
+from emphasis_site.accounts.models import User
+from emphasis_site.jobs.models import Job
+from emphasis_site.tasks.models import Phase, SplitVersion, Task
+from emphasis_site.teams.models import Team
+
+AWAITING_GOLD = "awaiting_gold"
+
+
+class SubmissionQuerySet(models.QuerySet["Submission"]):
+    def kept(self) -> "SubmissionQuerySet":
+        return self.filter(removed_at=None)
+
+    def in_state(self, *states: str) -> "SubmissionQuerySet":
+        return self.alias(state=_state()).filter(state__in=states)
+
+    def charged(self) -> "SubmissionQuerySet":
+        """The runs that cost a try: all but those that the site failed to score."""
+        return self.alias(state=_state()).exclude(state=Job.State.FAILED)
+
+
+def _state() -> Coalesce:
+    """The state of the job that scores a run against the published gold."""
+    evaluation = Evaluation.objects.filter(
+        submission=OuterRef("pk"), version=OuterRef("phase__split__published")
+    )
+    return Coalesce(Subquery(evaluation.values("job__state")), models.Value(AWAITING_GOLD))
+
+
+class Submission(models.Model):
+    """A file that a team or a baseline handed in. File, team and time never change."""
+
+    id = models.UUIDField(primary_key=True, default=uuid.uuid4, editable=False)
+    task = models.ForeignKey(Task, models.CASCADE, related_name="submissions")
+    phase = models.ForeignKey(Phase, models.RESTRICT, related_name="submissions")
+    team = models.ForeignKey(Team, models.RESTRICT, null=True, related_name="submissions")
+    number = models.PositiveIntegerField(help_text="Counts a team's runs in a phase, from 1.")
+    submitted_by = models.ForeignKey(User, models.PROTECT, null=True, related_name="+")
+    submitted_at = models.DateTimeField()
+    file = models.CharField(max_length=200)
+    filename = models.CharField(max_length=150)
+    size = models.PositiveIntegerField()
+    sha256 = models.CharField("SHA-256", max_length=64)
+    warnings = models.JSONField(default=list)
+    removed_at = models.DateTimeField(null=True)
+    removal_reason = models.TextField(blank=True)
+
+    objects = SubmissionQuerySet.as_manager()
+
+    class Meta:
+        ordering = ["-submitted_at", "-number"]
+        constraints = [
+            models.UniqueConstraint(fields=["team", "phase", "number"], name="one_run_per_number")
+        ]
+
+    def __str__(self) -> str:
+        if self.team is None:
+            return f"the baseline {self.baseline} in {self.phase}"
+        return f"run {self.number} of “{self.team}” in {self.phase}"
+
+    def get_absolute_url(self) -> str:
+        return reverse("submission", args=[self.pk])
+
+
+class Evaluation(models.Model):
+    """A submission scored against one version of the gold. It is empty until its job is done."""
+
+    submission = models.ForeignKey(Submission, models.CASCADE, related_name="evaluations")
+    version = models.ForeignKey(SplitVersion, models.CASCADE, related_name="evaluations")
+    job = models.OneToOneField(Job, models.CASCADE, related_name="evaluation")
+    scored_at = models.DateTimeField(null=True)
+    rank = models.FloatField(null=True)
+    score = models.JSONField(null=True)
+    # Little-endian doubles: for each instance, its Match at each cutoff, or NaN if left out.
+    matches = models.BinaryField(null=True)
+    tie_warning = models.TextField(blank=True)
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["submission", "version"], name="one_evaluation")
+        ]
+
+    def __str__(self) -> str:
+        return f"{self.submission} against {self.version}"
+
+
+def unpack_results(matches: bytes | memoryview, rules: Rules, version: SplitVersion) -> Results:
+    table = np.frombuffer(matches, dtype="<f8").reshape(-1, len(rules.cutoffs))
+    return Results(rules, np.array(version.lengths), table, version.digest)
+
+
+class Choice(models.Model):
+    """The run that a team wants to count, where the phase lets it choose."""
+
+    phase = models.ForeignKey(Phase, models.CASCADE, related_name="+")
+    team = models.ForeignKey(Team, models.CASCADE, related_name="+")
+    submission = models.OneToOneField(Submission, models.CASCADE, related_name="choice")
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["phase", "team"], name="one_choice")]
+
+    def __str__(self) -> str:
+        return str(self.submission)
+
+
+class Entry(models.Model):
+    """A team's counted evaluation under each value of `Phase.counts`, derived by `recount`.
+
+    With all three at hand for each gold version, a board never looks at the other runs, and a
+    change of rule or of gold shows at once.
+    """
+
+    phase = models.ForeignKey(Phase, models.CASCADE, related_name="entries")
+    version = models.ForeignKey(SplitVersion, models.CASCADE, related_name="+")
+    team = models.ForeignKey(Team, models.CASCADE, related_name="entries")
+    last = models.ForeignKey(Evaluation, models.CASCADE, related_name="+")
+    best = models.ForeignKey(Evaluation, models.CASCADE, related_name="+")
+    chosen = models.ForeignKey(Evaluation, models.CASCADE, related_name="+")
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["phase", "version", "team"], name="one_entry")
+        ]
+
+    def __str__(self) -> str:
+        return f"{self.team} in {self.phase}"
+
+
+class RefusedFile(models.Model):
+    """Kept only as long as the rate limit on bad files needs it."""
+
+    team = models.ForeignKey(Team, models.CASCADE, related_name="+")
+    at = models.DateTimeField(default=timezone.now)
+
+    def __str__(self) -> str:
+        return f"{self.team} at {self.at}"
+
+
+class BaselineRun(models.Model):
+    """One run of a reference system. Its output becomes a submission without a team."""
+
+    phase = models.ForeignKey(Phase, models.CASCADE, related_name="baseline_runs")
+    job = models.OneToOneField(Job, models.CASCADE, related_name="baseline_run")
+    submission = models.OneToOneField(
+        Submission, models.SET_NULL, null=True, related_name="baseline"
+    )
+    system = models.CharField(max_length=50)
+    seed = models.PositiveIntegerField(default=0)
+    device = models.CharField(max_length=10, default="auto")
+    hub_models = models.JSONField(default=list, blank=True)
+    progress = models.JSONField(default=dict, blank=True)
+    log = models.TextField(blank=True)
+    command = models.TextField(blank=True)
+    record = models.JSONField(default=dict, blank=True)
+
+    class Meta:
+        ordering = ["-pk"]
+
+    def __str__(self) -> str:
+        details = [name.rpartition("/")[2] for name in self.hub_models]
+        details += [f"seed {self.seed}"] if self.seed else []
+        return f"{self.system} ({', '.join(details)})" if details else self.system
+
+    def get_absolute_url(self) -> str:
+        return reverse("baseline", args=[self.phase.task.slug, self.pk])

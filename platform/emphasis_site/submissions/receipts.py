@@ -1,0 +1,96 @@
+"""Runs as one viewer may see them. Pages and the API show runs only through these."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Any
+
+from emphasis_site import visibility
+from emphasis_site.accounts.models import Viewer
+from emphasis_site.jobs.models import PENDING, Job
+from emphasis_site.submissions.models import AWAITING_GOLD, Choice, Entry, Evaluation, Submission
+from emphasis_site.tasks.models import Phase
+from emphasis_site.teams.models import Team
+
+
+@dataclass(frozen=True)
+class PastScore:
+    version: int
+    rank: float | None
+
+
+@dataclass(frozen=True)
+class Receipt:
+    submission: Submission
+    status: str
+    warnings: list[str]
+    score: dict[str, Any] | None
+    history: list[PastScore]  # against gold versions that have since been replaced
+    counts: bool | None  # None where saying so would betray a hidden score
+    is_chosen: bool
+
+    @property
+    def is_pending(self) -> bool:
+        return self.status in PENDING
+
+
+def receipt_of(viewer: Viewer, submission: Submission) -> Receipt:
+    runs = receipts_of(viewer, submission.phase, submission.team)
+    return next(receipt for receipt in runs if receipt.submission == submission)
+
+
+def receipts_of(viewer: Viewer, phase: Phase, team: Team | None) -> list[Receipt]:
+    """A team's runs in a phase, newest first. The caller has checked `may_see_runs`."""
+    runs = list(Submission.objects.filter(phase=phase, team=team).select_related("submitted_by"))
+    shows_scores = visibility.may_see_scores(viewer, phase, team)
+    shows_gold = shows_scores and visibility.gold_is_released(phase.split)
+    current: dict[object, Evaluation] = {}
+    history: dict[object, list[PastScore]] = defaultdict(list)
+    for each in _evaluations(runs):
+        if each.version_id == phase.split.published_id:
+            current[each.submission_id] = each
+        elif shows_scores and each.scored_at and each.version_id != phase.split.draft_id:
+            history[each.submission_id].append(PastScore(each.version.number, each.rank))
+    choice = Choice.objects.filter(phase=phase, submission__in=runs, submission__removed_at=None)
+    chosen = choice.values_list("submission", flat=True).first()
+    says_which = shows_scores or phase.counts != Phase.Counts.BEST
+    counted = _counted(phase, team, runs, chosen)
+
+    def receipt(run: Submission) -> Receipt:
+        run.task, run.phase, run.team = phase.task, phase, team
+        evaluation = current.get(run.pk)
+        tie_warning = evaluation.tie_warning if evaluation and shows_gold else ""
+        return Receipt(
+            run,
+            status=evaluation_status(evaluation),
+            warnings=[*run.warnings, *filter(None, [tie_warning])],
+            score=evaluation.score if evaluation and shows_scores else None,
+            history=history[run.pk],
+            counts=run.pk == counted if says_which else None,
+            is_chosen=run.pk == chosen and phase.counts == Phase.Counts.CHOSEN,
+        )
+
+    return [receipt(run) for run in runs]
+
+
+def _evaluations(runs: list[Submission]) -> Iterable[Evaluation]:
+    evaluations = Evaluation.objects.filter(submission__in=runs).select_related("job", "version")
+    return evaluations.defer("matches", "version__lengths").order_by("version__number")
+
+
+def evaluation_status(evaluation: Evaluation | None) -> str:
+    if evaluation is None:
+        return AWAITING_GOLD
+    return "scored" if evaluation.job.state == Job.State.DONE else evaluation.job.state
+
+
+def _counted(phase: Phase, team: Team | None, runs: list[Submission], chosen: object) -> object:
+    """The id of the run that counts. Before the gold exists, of the one that will."""
+    if phase.split.has_gold:
+        entry = Entry.objects.filter(phase=phase, team=team, version=phase.split.version)
+        return entry.values_list(f"{phase.counts}__submission", flat=True).first()
+    if phase.counts == Phase.Counts.BEST:
+        return None
+    if phase.counts == Phase.Counts.CHOSEN and chosen:
+        return chosen
+    return next((run.pk for run in runs if not run.removed_at), None)

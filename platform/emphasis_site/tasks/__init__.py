@@ -1,0 +1,1 @@
+"""Tasks with their splits, phases, pages and audit log."""

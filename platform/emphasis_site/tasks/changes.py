@@ -1,0 +1,34 @@
+"""How anything in a task changes: under the task's lock, with a line in its audit log."""
+
+import uuid
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from django.db import transaction
+from django.dispatch import Signal
+
+from emphasis_site.accounts.models import User
+from emphasis_site.tasks.models import Event, Task
+
+task_changed = Signal()  # sent with `task`, inside the transaction
+
+
+@contextmanager
+def changing(task: Task) -> Iterator[None]:
+    """A short transaction that runs alone within its task, and outdates what is cached of it.
+
+    The UPDATE locks the task's row on PostgreSQL; on SQLite every transaction runs alone. So a
+    rule that reads inside the block, such as a quota or a roster's size, cannot be raced.
+    """
+    with transaction.atomic():
+        task.revision = uuid.uuid4()
+        Task.objects.filter(pk=task.pk).update(revision=task.revision)
+        yield
+        task_changed.send(Task, task=task)
+
+
+def record(task: Task, actor: User | None, action: str, reason: str = "") -> None:
+    """Add to the audit log. Without an actor, it was done by a command on the site's machine."""
+    Event.objects.create(
+        task=task, actor=actor.email if actor else "command line", action=action, reason=reason
+    )

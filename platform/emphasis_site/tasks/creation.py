@@ -1,0 +1,100 @@
+"""Create a task from a plan: all of it, or nothing."""
+
+from collections.abc import Callable
+from contextlib import ExitStack
+
+from django.db import transaction
+
+import emphasis_scorer
+from emphasis_scorer import InputError, read_split
+from emphasis_site import storage
+from emphasis_site.accounts.models import User
+from emphasis_site.refusals import validate_and_save
+from emphasis_site.tasks import data
+from emphasis_site.tasks.changes import changing, record
+from emphasis_site.tasks.models import Page, Phase, Split, Task
+from emphasis_site.tasks.plan import PhasePlan, TaskPlan
+
+Fetch = Callable[[str], bytes]  # gives the content of a file that the plan names
+
+
+def create_task(plan: TaskPlan, fetch: Fetch, actor: User | None, sample: bool = False) -> Task:
+    if Task.objects.filter(slug=plan.slug).exists():
+        raise InputError(f"The task “{plan.slug}” exists already. Nothing was changed.")
+    splits = {name: _read(files, fetch) for name, files in plan.splits.items()}
+    with ExitStack() as stack:
+        files = {
+            name: stack.enter_context(storage.stored(data.FOLDER, data.serialize(tokens)))
+            for name, tokens in splits.items()
+        }
+        with transaction.atomic():
+            task = _add_task(plan, sample)
+            for name, tokens in splits.items():
+                _add_split(
+                    Split(task=task, name=name, released=name in plan.released), tokens, files[name]
+                )
+            # Checked once all exist, since a phase can be at odds with a later one.
+            for phase in [_add_phase(task, phase) for phase in plan.phases]:
+                if phase.state == "held":
+                    raise InputError(phase.why_held())
+            for page in plan.pages:
+                validate_and_save(Page(task=task, **page.model_dump()))
+            if actor:
+                task.organizers.add(actor)
+            record(task, actor, "Created the task")
+    return task
+
+
+def add_split(split: Split, tokens: emphasis_scorer.Split, actor: User) -> None:
+    with storage.stored(data.FOLDER, data.serialize(tokens)) as file, changing(split.task):
+        _add_split(split, tokens, file)
+        record(split.task, actor, f"Added the split “{split}”")
+
+
+def _read(files: list[str], fetch: Fetch) -> emphasis_scorer.Split:
+    contents = [fetch(name) for name in files]
+    try:
+        return read_split(*contents)
+    except InputError as error:
+        if len(files) > 1:
+            for name in files:  # find the one at fault, if it is not their combination
+                _read([name], fetch)
+        raise InputError(f"{' with '.join(files)} cannot be read.\n{error}") from error
+
+
+def _add_task(plan: TaskPlan, sample: bool) -> Task:
+    task = Task(
+        **plan.model_dump(
+            include={"slug", "title", "summary", "description", "terms"}
+            | {"max_team_size", "requires_approval"}
+        ),
+        cutoffs=list(plan.rules.cutoffs),
+        length_edges=list(plan.rules.length_edges),
+        instance_noun=plan.instance_noun or ("text" if plan.preset == "semeval2020" else "slide"),
+        rosters_lock_at=plan.rosters_lock,
+        is_sample=sample,
+    )
+    validate_and_save(task)
+    return task
+
+
+def _add_split(split: Split, tokens: emphasis_scorer.Split, file: str) -> None:
+    validate_and_save(split)
+    split.published = data.add_version(split, tokens, file)
+    split.save()
+
+
+def _add_phase(task: Task, plan: PhasePlan) -> Phase:
+    phase = Phase(
+        **plan.model_dump(exclude={"title", "split", "opens", "closes"}),
+        task=task,
+        title=plan.title or plan.slug.capitalize(),
+        split=task.splits.get(name=plan.split),
+        opens_at=plan.opens,
+        closes_at=plan.closes,
+    )
+    try:
+        validate_and_save(phase)
+    except InputError as error:
+        raise InputError(f"Phase “{plan.slug}”: {error}") from error
+    return phase

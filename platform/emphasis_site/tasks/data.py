@@ -1,0 +1,44 @@
+"""The stored files of splits."""
+
+from functools import lru_cache
+
+import emphasis_scorer
+from emphasis_scorer import format_input, read_split
+from emphasis_scorer.writing import _table
+from emphasis_site import storage
+from emphasis_site.tasks.models import Split, SplitVersion
+
+FOLDER = "splits"
+
+
+def serialize(tokens: emphasis_scorer.Split) -> bytes:
+    """Splits are stored in the plain format, however and in how many files they arrived."""
+    return (format_input(tokens) if tokens.gold is None else format_gold(tokens)).encode()
+
+
+def add_version(split: Split, tokens: emphasis_scorer.Split, file: str) -> SplitVersion:
+    latest = split.versions.last()
+    return split.versions.create(
+        number=latest.number + 1 if latest else 1,
+        file=file,
+        has_gold=tokens.gold is not None,
+        digest=tokens.digest,
+        lengths=tokens.lengths.tolist(),
+    )
+
+
+def tokens_of(version: SplitVersion) -> emphasis_scorer.Split:
+    return _load(version.file)
+
+
+@lru_cache(maxsize=8)
+def _load(file: str) -> emphasis_scorer.Split:
+    return read_split(storage.read(file))
+
+
+def format_gold(split: emphasis_scorer.Split) -> str:
+    assert split.gold is not None
+    assert split.tags is not None
+    counts = ["|".join(str(tags.count(tag)) for tag in "BIO") for tags in split.tags]
+    values = [repr(value) for value in split.gold.tolist()]
+    return _table(split, split.tags, counts, values, *([split.pos] if split.pos else []))

@@ -1,0 +1,107 @@
+"""A `task.toml`: everything that it takes to create a task."""
+
+import tomllib
+from typing import Annotated, Literal, Self
+
+from pydantic import (
+    AfterValidator,
+    AwareDatetime,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    ValidationError,
+    model_validator,
+)
+from pydantic_core import ErrorDetails
+
+from emphasis_scorer import PRESETS, InputError, Rules
+
+# Forms show whole seconds, so a finer deadline would shift when one is saved.
+Moment = Annotated[AwareDatetime, AfterValidator(lambda moment: moment.replace(microsecond=0))]
+Names = Annotated[list[str], BeforeValidator(lambda v: [v] if isinstance(v, str) else v)]
+Limit = Annotated[int, Field(ge=1, le=1_000_000, strict=True)]
+
+_HINTS = {
+    "extra_forbidden": "this key is not known; check its spelling and which table it stands in",
+    "missing": "this key is required",
+    "timezone_aware": "give a time with its zone, as in 2027-01-31T23:59:59-12:00",
+}
+
+
+class _Table(BaseModel):
+    model_config = ConfigDict(extra="forbid", str_strip_whitespace=True)
+
+
+class PhasePlan(_Table):
+    slug: str
+    title: str | None = None
+    split: str
+    opens: Moment | None = None
+    closes: Moment | None = None
+    scores: Literal["public", "own", "hidden"] = "hidden"
+    counts: Literal["last", "best", "chosen"] = "last"
+    daily_limit: Limit | None = None
+    total_limit: Limit | None = None
+
+
+class PagePlan(_Table):
+    slug: str
+    title: str
+    body: str
+
+
+class TaskPlan(_Table):
+    slug: str
+    title: str
+    summary: str = ""
+    description: str = ""
+    terms: str = ""
+    preset: str | None = None
+    cutoffs: Annotated[list[Limit], Field(max_length=20)] | None = None
+    length_edges: Annotated[list[Limit], Field(max_length=20)] | None = None
+    instance_noun: Literal["slide", "text"] | None = None
+    released: Names = []
+    max_team_size: Limit | None = None
+    requires_approval: bool = False
+    rosters_lock: Moment | None = None
+    splits: Annotated[dict[str, Annotated[Names, Field(min_length=1)]], Field(min_length=1)]
+    phases: list[PhasePlan] = []
+    pages: list[PagePlan] = []
+
+    @property
+    def rules(self) -> Rules:
+        """The preset's rules, with whatever the file gives in their place."""
+        base = PRESETS[self.preset] if self.preset else Rules(tuple(self.cutoffs or ()))
+        return Rules(
+            base.cutoffs if self.cutoffs is None else tuple(self.cutoffs),
+            base.length_edges if self.length_edges is None else tuple(self.length_edges),
+        )
+
+    @model_validator(mode="after")
+    def _check_references(self) -> Self:
+        if self.preset is None and self.cutoffs is None:
+            raise ValueError("give either a preset or cutoffs")
+        if self.preset is not None and self.preset not in PRESETS:
+            raise ValueError(f"preset must be {' or '.join(PRESETS)}, not {self.preset!r}")
+        for name in (*self.released, *(phase.split for phase in self.phases)):
+            if name not in self.splits:
+                raise ValueError(f"the split {name!r} is not in [splits]: {', '.join(self.splits)}")
+        return self
+
+
+def read_plan(data: bytes, filename: str) -> TaskPlan:
+    try:
+        return TaskPlan.model_validate(tomllib.loads(data.decode("utf-8-sig")))
+    except UnicodeDecodeError as error:
+        raise InputError(f"{filename} is not UTF-8 text. Save it with that encoding.") from error
+    except tomllib.TOMLDecodeError as error:
+        raise InputError(f"{filename} is not valid TOML: {error}.") from error
+    except ValidationError as error:
+        raise InputError("\n".join(_explain(filename, e) for e in error.errors())) from error
+
+
+def _explain(filename: str, error: ErrorDetails) -> str:
+    place = " ".join(str(part + 1 if isinstance(part, int) else part) for part in error["loc"])
+    cause = _HINTS.get(error["type"], error["msg"].removeprefix("Value error, "))
+    return ": ".join(filter(None, [filename, place, cause])) + "."

@@ -1,0 +1,128 @@
+import secrets
+
+from django.core.exceptions import ValidationError
+from django.core.validators import URLValidator
+from django.db import models
+from django.urls import reverse
+from django.utils import timezone
+
+from emphasis_site.accounts.models import User, Viewer
+from emphasis_site.tasks.models import MARKDOWN, Phase, Task
+from emphasis_site.text import name_key, validate_line
+
+_ANONYMOUS = "Anonymous team"
+_WEB_ONLY = URLValidator(schemes=["http", "https"])
+
+
+def new_invitation() -> str:
+    return secrets.token_urlsafe(18)
+
+
+def anonymous_name(team_id: int) -> str:
+    return f"{_ANONYMOUS} {team_id}"
+
+
+class TeamQuerySet(models.QuerySet["Team"]):
+    def competing(self) -> "TeamQuerySet":
+        """The teams that may upload and that the public sees."""
+        return self.filter(approved=True, standing=Team.Standing.ACTIVE)
+
+    def of(self, viewer: Viewer, task: Task) -> "Team | None":
+        if not isinstance(viewer, User):
+            return None
+        return self.filter(task=task, memberships__user=viewer).first()
+
+
+class Team(models.Model):
+    class Standing(models.TextChoices):
+        ACTIVE = "active"
+        WITHDRAWN = "withdrawn"
+        DISQUALIFIED = "disqualified"
+
+    task = models.ForeignKey(Task, models.CASCADE, related_name="teams")
+    name = models.CharField("team name", max_length=60, validators=[validate_line])
+    key = models.TextField(editable=False)
+    affiliation = models.CharField(max_length=200, blank=True, validators=[validate_line])
+    description = models.TextField(
+        "system description", max_length=5000, blank=True, help_text=MARKDOWN
+    )
+    paper_url = models.URLField("paper", max_length=500, blank=True, validators=[_WEB_ONLY])
+    code_url = models.URLField("code", max_length=500, blank=True, validators=[_WEB_ONLY])
+    approved = models.BooleanField(default=False)
+    standing = models.CharField(max_length=15, choices=Standing, default=Standing.ACTIVE)
+    standing_reason = models.TextField(blank=True)
+    anonymous = models.BooleanField(default=False)
+    invitation = models.CharField(max_length=40, default=new_invitation, editable=False)
+    created_at = models.DateTimeField(default=timezone.now, editable=False)
+
+    objects = TeamQuerySet.as_manager()
+
+    class Meta:
+        ordering = ["key"]
+        constraints = [models.UniqueConstraint(fields=["task", "key"], name="one_team_per_name")]
+
+    def __str__(self) -> str:
+        return self.name
+
+    def get_absolute_url(self) -> str:
+        return reverse("team-profile", args=[self.task.slug, self.pk])
+
+    def clean(self) -> None:
+        self.key = name_key(self.name)
+        if self.name and not self.key:
+            raise ValidationError({"name": "Give a name that can be seen."})
+        if self.key.startswith(_ANONYMOUS.casefold()):
+            raise ValidationError({"name": "That name is kept for anonymized teams."})
+        if Team.objects.filter(task=self.task_id, key=self.key).exclude(pk=self.pk).exists():
+            raise ValidationError({"name": "Another team in this task has that name."})
+
+    @property
+    def public_name(self) -> str:
+        return anonymous_name(self.pk) if self.anonymous else self.name
+
+    @property
+    def status(self) -> str:
+        if self.standing == self.Standing.ACTIVE and not self.approved:
+            return "waiting for approval"
+        return self.standing
+
+    def has_member(self, viewer: Viewer) -> bool:
+        return isinstance(viewer, User) and self.memberships.filter(user=viewer).exists()
+
+    def has_captain(self, user: User) -> bool:
+        return self.memberships.filter(user=user, is_captain=True).exists()
+
+
+class Membership(models.Model):
+    team = models.ForeignKey(Team, models.CASCADE, related_name="memberships")
+    task = models.ForeignKey(Task, models.CASCADE, related_name="memberships")
+    user = models.ForeignKey(User, models.PROTECT, related_name="memberships")
+    is_captain = models.BooleanField(default=False)
+    joined_at = models.DateTimeField(default=timezone.now)
+    accepted_terms_at = models.DateTimeField(null=True, blank=True)
+
+    class Meta:
+        ordering = ["joined_at"]
+        constraints = [models.UniqueConstraint(fields=["task", "user"], name="one_team_per_task")]
+
+    def __str__(self) -> str:
+        return str(self.user)
+
+
+class Allowance(models.Model):
+    """More tries or more time that the organizers gave one team in one phase."""
+
+    team = models.ForeignKey(Team, models.CASCADE, related_name="allowances")
+    phase = models.ForeignKey(Phase, models.CASCADE, related_name="allowances")
+    extra_total = models.PositiveSmallIntegerField("more tries in all", default=0)
+    extra_daily = models.PositiveSmallIntegerField("more tries each day", default=0)
+    closes_at = models.DateTimeField("later deadline", null=True, blank=True)
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["team", "phase"], name="one_allowance_per_phase")
+        ]
+
+    def __str__(self) -> str:
+        deadline = f", until {self.closes_at:%Y-%m-%d %H:%M:%S} UTC" if self.closes_at else ""
+        return f"{self.phase}: {self.extra_total} more in all, {self.extra_daily} a day{deadline}"

@@ -1,0 +1,131 @@
+"""Who is in which team. The task's organizers are not bound by a locked roster."""
+
+from django.core.exceptions import ValidationError
+from django.core.validators import validate_email
+from django.db.models import RestrictedError
+from django.utils import timezone
+
+from emphasis_scorer import InputError
+from emphasis_site.accounts.models import User
+from emphasis_site.refusals import Refusal, validate_and_save
+from emphasis_site.tasks.changes import changing, record
+from emphasis_site.tasks.models import Task
+from emphasis_site.teams.models import Membership, Team, new_invitation
+
+PROFILE = ("name", "affiliation", "description", "paper_url", "code_url")
+
+
+def create_team(team: Team, captain: User, accepts_terms: bool) -> None:
+    with changing(team.task):
+        _check_entry(team.task, accepts_terms)
+        team.approved = not team.task.requires_approval
+        validate_and_save(team)
+        _enrol(team, captain, accepts_terms)
+        record(team.task, captain, f"Created the team “{team}”")
+
+
+def add_team(task: Task, name: str, email: str, actor: User | None) -> User:
+    """An organizer's way in: an approved team with one member, who needs no account yet."""
+    try:
+        validate_email(email)
+    except ValidationError as error:
+        raise InputError(f"{email!r} is not a mail address.") from error
+    with changing(task):
+        user = User.objects.filter(email__iexact=email).first() or User.objects.create_user(email)
+        team = Team(task=task, name=name.strip(), approved=True)
+        validate_and_save(team)
+        _enrol(team, user, accepts_terms=False)
+        record(task, actor, f"Added the team “{team}” for {user}")
+    return user
+
+
+def join_team(team: Team, user: User, accepts_terms: bool) -> None:
+    with changing(team.task):
+        _check_entry(team.task, accepts_terms)
+        limit = team.task.max_team_size
+        if limit and team.memberships.count() >= limit:
+            raise Refusal(f"“{team}” is full: a team may have {limit} at most.")
+        _enrol(team, user, accepts_terms)
+        record(team.task, user, f"Joined “{team}”")
+
+
+def remove_member(membership: Membership, actor: User) -> None:
+    """Leave a team, or be removed from it. A team without runs ends with its last member."""
+    team, task = membership.team, membership.task
+    with changing(task):
+        if not task.is_organized_by(actor):
+            _check_unlocked(task)
+        if membership.user != actor:
+            _check_leads(team, actor)
+            # Else the removed member could return by the link that they came by.
+            Team.objects.filter(pk=team.pk).update(invitation=new_invitation())
+        record(task, actor, f"Removed {membership.user} from “{team}”")
+        membership.delete()
+        if heir := team.memberships.order_by("-is_captain", "joined_at").first():
+            team.memberships.filter(pk=heir.pk).update(is_captain=True)
+            return
+        try:
+            team.delete()
+        except RestrictedError as error:
+            raise Refusal(
+                "The last member cannot leave a team that has runs. "
+                "The organizers can withdraw the team."
+            ) from error
+
+
+def make_captain(membership: Membership, actor: User) -> None:
+    team = membership.team
+    with changing(team.task):
+        _check_leads(team, actor)
+        team.memberships.update(is_captain=False)
+        team.memberships.filter(pk=membership.pk).update(is_captain=True)
+        record(team.task, actor, f"Made {membership.user} the captain of “{team}”")
+
+
+def renew_invitation(team: Team, actor: User) -> None:
+    with changing(team.task):
+        _check_leads(team, actor)
+        Team.objects.filter(pk=team.pk).update(invitation=new_invitation())
+        record(team.task, actor, f"Renewed the invitation link of “{team}”")
+
+
+def save_profile(team: Team, actor: User) -> None:
+    """Any member describes the system; the captain or an organizer renames the team."""
+    with changing(team.task):
+        old_name = Team.objects.get(pk=team.pk).name
+        if team.name != old_name:
+            _check_leads(team, actor)
+            record(team.task, actor, f"Renamed “{old_name}” to “{team}”")
+        else:
+            record(team.task, actor, f"Changed the profile of “{team}”")
+        team.refresh_from_db(
+            fields=["approved", "standing", "standing_reason", "anonymous", "invitation"]
+        )
+        validate_and_save(team)
+
+
+def _enrol(team: Team, user: User, accepts_terms: bool) -> None:
+    if other := Team.objects.of(user, team.task):
+        raise Refusal(f"{user} is in “{other}” already, and may be in one team per task.")
+    team.memberships.create(
+        task=team.task,
+        user=user,
+        is_captain=not team.memberships.exists(),
+        accepted_terms_at=timezone.now() if accepts_terms else None,
+    )
+
+
+def _check_entry(task: Task, accepts_terms: bool) -> None:
+    _check_unlocked(task)
+    if task.terms and not accepts_terms:
+        raise Refusal("Accept the task's terms to take part.")
+
+
+def _check_unlocked(task: Task) -> None:
+    if task.rosters_are_locked:
+        raise Refusal("The rosters of this task are locked. Ask the organizers for a change.")
+
+
+def _check_leads(team: Team, actor: User) -> None:
+    if not (team.has_captain(actor) or team.task.is_organized_by(actor)):
+        raise Refusal("Only the team's captain can do that.")

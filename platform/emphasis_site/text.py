@@ -1,0 +1,30 @@
+"""Checks that keep users' text plain wherever it is shown or exported."""
+
+import unicodedata
+
+from django.core.exceptions import ValidationError
+
+_DIRECTION_CONTROLS = set("\u202a\u202b\u202c\u202d\u202e\u2066\u2067\u2068\u2069")
+
+
+def _is_control(character: str) -> bool:
+    return unicodedata.category(character) in {"Cc", "Cs", "Zl", "Zp"} or (
+        character in _DIRECTION_CONTROLS
+    )
+
+
+def validate_line(text: str) -> None:
+    """Spreadsheets, terminals and mail headers act on control characters, so names hold none."""
+    if any(map(_is_control, text)):
+        raise ValidationError("Use one line, without tabs or other control characters.")
+
+
+def as_line(text: str) -> str:
+    """For text that is not worth refusing, such as an upload's file name."""
+    return "".join(character for character in text if not _is_control(character))
+
+
+def name_key(name: str) -> str:
+    """Names that look the same have the same key."""
+    visible = (c for c in unicodedata.normalize("NFKC", name) if unicodedata.category(c) != "Cf")
+    return " ".join("".join(visible).casefold().split())

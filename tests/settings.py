@@ -1,0 +1,17 @@
+"""The site's settings for tests, in a throwaway home, whatever the environment says."""
+
+import atexit
+import os
+import shutil
+import tempfile
+
+for name in [n for n in os.environ if n.startswith(("EMPHASIS_", "EMAIL_", "REDIS_", "DATABASE_"))]:
+    if not name.startswith("EMPHASIS_TEST_"):
+        del os.environ[name]
+os.environ["EMPHASIS_HOME"] = tempfile.mkdtemp(prefix="emphasis-tests-")
+os.environ["DATABASE_URL"] = os.environ.get("EMPHASIS_TEST_DATABASE_URL", "")
+atexit.register(shutil.rmtree, os.environ["EMPHASIS_HOME"], ignore_errors=True)
+
+from emphasis_site.settings import *  # noqa: E402, F403
+
+PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]
