@@ -117,8 +117,8 @@ def _notes(system: System, recipe: Recipe | None, job: Job) -> list[str]:
     added = [model for model in job.models if model not in system.models]
     dropped = [model for model in system.models if job.models and model not in job.models]
     if dropped and system.method != "best head":
-        used = f"{', '.join(added)} in place of" if added else "without"
-        notes.append(f"Run {'with ' * bool(added)}{used} {', '.join(dropped)}.")
+        how = f"with {', '.join(added)} in place of" if added else "without"
+        notes.append(f"Run {how} {', '.join(dropped)}.")
     if system.needs_select_on:
         notes.append("Attention heads are selected on a labelled split, as in the paper.")
     elif job.select_on is not None:

@@ -10,21 +10,21 @@ from emphasis_scorer import InputError
 def check_outputs(
     files: Iterable[Path | None], folder: Path | None, inputs: Iterable[Path | None]
 ) -> None:
+    if folder:
+        if folder.exists() and (folder.is_file() or any(folder.iterdir())):
+            raise InputError(f"{folder} is in use. Give --save a new or empty folder.")
+        _check_writable(next(p for p in (folder, *folder.parents) if p.exists()), folder)
     taken = {path.resolve() for path in (*inputs, folder) if path}
     for path in filter(None, files):
         if path.resolve() in taken:
             raise InputError(f"{path} is given twice, and would be overwritten. Use another name.")
         taken.add(path.resolve())
-        if folder and folder.resolve() == path.resolve().parent:
-            folder.mkdir(parents=True, exist_ok=True)
+        if folder and folder.resolve() in path.resolve().parents:
+            raise InputError(f"{path} is inside the folder of --save. Put it beside that folder.")
         if path.exists():
             path.open("ab").close()
         else:
             _check_writable(path.parent, path)
-    if folder:
-        if folder.exists() and (folder.is_file() or any(folder.iterdir())):
-            raise InputError(f"{folder} is in use. Give --save a new or empty folder.")
-        _check_writable(next(p for p in (folder, *folder.parents) if p.exists()), folder)
 
 
 def _check_writable(folder: Path, target: Path) -> None:

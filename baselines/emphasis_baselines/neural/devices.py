@@ -19,6 +19,6 @@ def choose_device(wanted: str) -> str:
 def has_fast_bf16(device: str) -> bool:
     """Whether the hardware multiplies in bf16. Emulated, it is several times slower than fp32."""
     if device == "cuda":
-        return torch.cuda.is_bf16_supported(including_emulation=False)
+        return bool(torch.cuda.is_bf16_supported(including_emulation=False))
     capabilities = torch.cpu.get_capabilities()
     return any(capabilities.get(name) for name in ("amx_bf16", "avx512_bf16"))

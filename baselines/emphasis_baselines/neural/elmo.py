@@ -69,8 +69,8 @@ class Elmo:
             ).amax(-1)
             for n in range(len(self._cnn["filters"]))
         ]
-        activation = {"relu": torch.relu, "tanh": torch.tanh}[self._cnn["activation"]]
-        vectors = activation(torch.cat(pooled, -1))
+        vectors = torch.cat(pooled, -1)
+        vectors = {"relu": vectors.relu(), "tanh": vectors.tanh()}[self._cnn["activation"]]
 
         def linear(group: str, name: str) -> Tensor:
             return vectors @ weights[f"{group}/W_{name}"] + weights[f"{group}/b_{name}"]

@@ -134,4 +134,4 @@ def _window_words(prepared: Sequence[list[Window]], window_words: int, words: in
     """For each word of each window, its place among the batch's padded words."""
     starts = [(n * words, w.start) for n, windows in enumerate(prepared) for w in windows]
     row, start = torch.tensor(starts).T[:, :, None]
-    return row + (start + torch.arange(window_words)).clamp(max=words - 1)
+    return torch.clamp(start + torch.arange(window_words), max=words - 1).add(row)

@@ -79,7 +79,7 @@ class Spelling(nn.Module):
         device = self.bytes.weight.device
         distinct = dict.fromkeys(word for words in instances for word in words)
         spelt = [torch.tensor(list(word.encode()[:LONGEST_SPELLING] or b" ")) for word in distinct]
-        packed = pack_sequence(spelt, enforce_sorted=False).to(device)
+        packed = pack_sequence(spelt, enforce_sorted=False).to(device=device)
         _, (last, _) = self.lstm(packed._replace(data=self.bytes(packed.data)))
         vectors = torch.cat([last[-2], last[-1]], -1)
         change, gate = self.highway(vectors).chunk(2, -1)

@@ -32,8 +32,8 @@ class Pretrained:
 
 def load_pretrained(name: str, revision: str | None = None, *, maps: bool = False) -> Pretrained:
     """With `maps`, the model can return its attention maps."""
-    transformers.logging.set_verbosity_error()
-    transformers.logging.disable_progress_bar()
+    transformers.logging.set_verbosity_error()  # type: ignore[no-untyped-call]
+    transformers.logging.disable_progress_bar()  # type: ignore[no-untyped-call]
     options: Json = {"revision": revision, "trust_remote_code": False}
     try:
         if Path(name).is_dir():
@@ -41,6 +41,8 @@ def load_pretrained(name: str, revision: str | None = None, *, maps: bool = Fals
         else:  # The hub's cache keeps a model's files in a folder named for their commit.
             revision = Path(str(cached_file(name, "config.json", revision=revision))).parent.name
         tokenizer = AutoTokenizer.from_pretrained(name, add_prefix_space=True, **options)
+        if len(tokenizer) <= len(tokenizer.all_special_ids):  # What it makes of absent files.
+            raise ValueError("it has no tokenizer")
         model = AutoModel.from_pretrained(
             name, dtype=torch.float32, attn_implementation="eager" if maps else None, **options
         )

@@ -88,7 +88,10 @@ class Tagger:
         embedder, source = None, folder / "embedder"
         if recipe.embedder != "none":
             elmo = any(path.suffix == ".hdf5" for path in source.iterdir())
-            embedder, _ = _load_embedder(recipe, str(source), elmo)
+            try:
+                embedder, _ = _load_embedder(recipe, str(source), elmo)
+            except InputError as error:  # Its advice, to change an option, does not apply here.
+                raise ValueError(error.__cause__ or error) from error
         inner = description["keyphrases"]
         tagger = cls(
             recipe,

@@ -79,7 +79,7 @@ def train(
 @torch.no_grad()
 def predict(network: Network, examples: Sequence[Example], context: Context, stage: str) -> Floats:
     network.to(context.device).eval()
-    logits = {}
+    logits: dict[int, torch.Tensor] = {}
     batches = inference_batches([example.size for example in examples], context.device)
     for batch in context.progress.track(stage, batches):
         rows = network([examples[index] for index in batch]).cpu()

@@ -1,0 +1,177 @@
+import json
+import shlex
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+import pytest
+import torch
+from tests.baselines.tiny import DEV, gold_text, rank
+from typer.testing import CliRunner
+
+from emphasis_baselines import fitting
+from emphasis_baselines.catalog import ROBERTA, SYSTEMS
+from emphasis_scorer import InputError, format_input, read_predictions
+from emphasis_site.cli.baselines import app
+
+TARGET = "--predict input.txt --out out.txt"
+
+
+@pytest.fixture(autouse=True)
+def files(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    Path("train.txt").write_text(gold_text(64, seed=1))
+    Path("dev.txt").write_text(gold_text(20, seed=2))
+    Path("input.txt").write_text(format_input(DEV))
+
+
+def emphasis(command):
+    result = CliRunner().invoke(app, shlex.split(command), catch_exceptions=False)
+    assert result.exit_code == 0, result.output
+    return result
+
+
+def without_the_extra(command):
+    code = (
+        "import sys\n"
+        "sys.modules.update(dict.fromkeys(['torch', 'transformers', 'spacy', 'django']))\n"
+        "from emphasis_site.cli import main; main()"
+    )
+    arguments = [sys.executable, "-c", code, *shlex.split(command)]
+    return subprocess.run(arguments, capture_output=True, text=True)
+
+
+def written(name="out.txt"):
+    return read_predictions(name, DEV).values
+
+
+def test_a_run_reports_progress_and_records_what_reproduces_it(model):
+    bert = Path(model("bert")).resolve()
+    log = emphasis(
+        f"baseline run transformer {TARGET} --train train.txt --cutoffs 1,2,3 --seed 7 --device cpu"
+        f" --model '{bert}' --set epochs=12 --set batch=8 --set encoder_learning_rate=3e-3"
+        " --set patience=12 --set learning_rate=0.01"
+        " --progress progress --record record --save runs/one"
+    )
+    assert rank(written()) > 0.7
+    assert log.stdout == ""
+    assert "Held-out RANK after epoch 1: " in log.stderr
+    assert not {"\r", "\x1b"} & set(log.stderr)
+    updates = [json.loads(line) for line in Path("progress").read_text().splitlines()]
+    assert {"stage": "Epoch 1 of 12", "done": 8, "total": 8} in updates
+    record = json.loads(Path("record").read_text())
+    assert (record["system"], record["seed"], record["device"]) == ("transformer", 7, "cpu")
+    assert record["seconds"] > 0
+    assert (record["settings"]["cutoffs"], record["settings"]["epochs"]) == ([1, 2, 3], 12)
+    assert record["models"] == [{"name": str(bert), "revision": None}]
+    assert record["notes"] == [f"Run with {bert} in place of {ROBERTA}."]
+
+    emphasis("baseline predict runs/one --predict dev.txt --out again.txt")
+    assert Path("again.txt").read_text() == Path("out.txt").read_text()
+    Path("slide.txt").write_text("\ufeffWe plan\r\non it, urgent.", encoding="utf-8")
+    suggested = emphasis("suggest slide.txt --from runs/one --top 1")
+    assert (suggested.stdout, suggested.stderr) == ("We plan  \non it, **urgent**.\n", "")
+
+
+def test_attention_prints_its_map_and_says_where_it_selected(model):
+    log = emphasis(
+        f"baseline run attention {TARGET} --select-on dev.txt --model '{model('bert')}' --record r"
+    )
+    record = json.loads(Path("r").read_text())
+    assert f"{record['members'][0]['rank']:.3f}*" in log.stderr
+    assert "The system was selected on 20 of the 20 instances that it predicts." in record["notes"]
+
+
+def test_saved_runs_are_ensembled_and_the_ensemble_can_be_saved():
+    emphasis("baseline run random --predict input.txt --out a.txt --save a")
+    emphasis("baseline run tfidf --train train.txt --predict input.txt --out b.txt --save b")
+    emphasis("baseline ensemble a b --predict input.txt --out both.txt --save both")
+    emphasis(f"baseline predict both {TARGET}")
+    np.testing.assert_allclose(written("both.txt"), (written("a.txt") + written("b.txt")) / 2)
+    np.testing.assert_array_equal(written(), written("both.txt"))
+
+
+def test_the_list_and_simple_systems_need_no_torch():
+    listed = json.loads(without_the_extra("baseline list --json").stdout)["systems"]
+    assert [system["name"] for system in listed] == list(SYSTEMS)
+    assert without_the_extra(f"baseline run tfidf --train train.txt {TARGET}").returncode == 0
+    assert written().max() == 1
+
+
+def test_a_missing_extra_names_the_remedy():
+    done = without_the_extra(f"baseline run transformer --train train.txt {TARGET}")
+    assert done.returncode == 1
+    assert done.stderr.count("\n") == 1
+    assert done.stderr.endswith('pip install ".[baselines]"\n')
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ("bert", "There is no system 'bert'. Use: random, tfidf"),
+        ("tfidf", "tfidf needs --train"),
+        ("attention --train train.txt", "attention needs --select-on"),
+        ("attention --select-on input.txt", "--select-on needs a gold file"),
+        ("transformer --train input.txt", "--train needs a gold file"),
+        ("random --model x", "random uses no model"),
+        ("attention --set epochs=2", "takes no --set"),
+        ("best --set epoch=2", "There is no setting 'epoch'"),
+        ("best --set epochs=0", "--set epochs=0: Input should be greater than 0"),
+        ("best --set dropout=0,3", "--set dropout=0,3: Input should be a valid number"),
+        ("best --resource glove=x", "There is no resource 'glove'"),
+        ("best --resource elmo=x", "ELMo is a frozen embedder"),
+        ("bilstm --resource elmo=x --model y", "either --model or --resource elmo"),
+        ("best --resource keyphrases=x", "reads no keyphrases"),
+        ("best --train train.txt --resource extra=input.txt", "extra needs a gold file"),
+        ("transformer --train train.txt --set embedder=none", "reads nothing"),
+        ("transformer --train train.txt --model .", "Cannot load the model"),
+    ],
+)
+def test_a_run_that_cannot_work_is_refused_with_the_cause(arguments, message):
+    with pytest.raises(InputError, match=message):
+        emphasis(f"baseline run {arguments} {TARGET}")
+    assert not Path("out.txt").exists()
+
+
+@pytest.mark.parametrize(
+    ("outputs", "message"),
+    [
+        ("--out absent/out.txt", "Cannot write absent/out.txt"),
+        ("--out out.txt --record absent/r", "Cannot write absent/r"),
+        ("--out out.txt --save dev.txt/run", "Cannot write dev.txt/run"),
+        ("--out ./train.txt", "would be overwritten"),
+        ("--out out.txt --record out.txt", "would be overwritten"),
+        ("--out out.txt --save .", "new or empty folder"),
+        ("--out run/run.json --save run", "inside the folder of --save"),
+    ],
+)
+def test_outputs_are_checked_before_any_work(outputs, message, monkeypatch):
+    monkeypatch.setattr(fitting, "fit", lambda *_: pytest.fail("fitted"))
+    with pytest.raises(InputError, match=message):
+        emphasis(f"baseline run tfidf --train train.txt --predict input.txt {outputs}")
+    assert sorted(path.name for path in Path().iterdir()) == ["dev.txt", "input.txt", "train.txt"]
+
+
+def test_a_missing_gpu_names_the_remedy(monkeypatch):
+    monkeypatch.setattr(torch.cuda, "is_available", lambda: False)
+    with pytest.raises(InputError, match="Use --device cpu"):
+        emphasis(f"baseline run attention --select-on dev.txt --device cuda {TARGET}")
+
+
+def test_lack_of_memory_names_the_remedy(monkeypatch):
+    monkeypatch.setattr(fitting, "fit", lambda *_: torch.empty(2**58))
+    with pytest.raises(InputError, match=r"ran out of memory.*--set batch=4"):
+        emphasis(f"baseline run random {TARGET}")
+
+
+@pytest.mark.parametrize("data", ["café".encode("cp1252"), "key".encode("utf-16-le")])
+def test_a_slide_in_another_encoding_is_refused(data):
+    Path("slide.txt").write_bytes(data)
+    with pytest.raises(InputError, match="not UTF-8"):
+        emphasis("suggest slide.txt")
+
+
+def test_a_folder_that_is_no_saved_run_is_named():
+    with pytest.raises(InputError, match="runs is not a saved run"):
+        emphasis(f"baseline predict runs {TARGET}")

@@ -1,0 +1,115 @@
+import shutil
+
+import numpy as np
+import pytest
+import torch
+from tests.baselines import tiny
+from tests.baselines.tiny import CPU, DEV, TRAIN, fit_small, rank
+
+from emphasis_baselines.catalog import SYSTEMS
+from emphasis_baselines.neural import training
+from emphasis_baselines.neural.embedders import FrozenTransformer
+from emphasis_baselines.runs import Run
+from emphasis_scorer import InputError, Split
+
+
+@pytest.mark.parametrize("name", tiny.TRAINED)
+def test_every_recipe_learns_and_predicts_the_same_once_saved(
+    name, model, keyphrase_file, tmp_path, request
+):
+    recipe = SYSTEMS[name].recipe
+    if recipe.pos:
+        request.getfixturevalue("pos_model")
+    architectures = {
+        "ubri": ["xlm-roberta"],
+        "deepblue": ["bert", "ernie"],
+        "cisco": ["xlnet", "roberta"],
+    }.get(name, ["roberta"])
+    resources = {"keyphrases": [keyphrase_file]} if recipe.keyphrases else {}
+    run = fit_small(name, [model(each) for each in architectures], resources=resources)
+    assert rank(np.zeros(len(DEV.words))) < 0.25
+    assert min(rank(member.predict(DEV, CPU)) for member in run.members) > 0.85
+    run.save(tmp_path / "run")
+    unlabelled = Split(DEV.ids, DEV.words, DEV.lengths)
+    saved = Run.load(tmp_path / "run").predict(unlabelled, CPU)
+    np.testing.assert_array_equal(saved, run.predict(DEV, CPU))
+
+
+def test_the_keyphrase_tagger_flags_the_words_that_it_was_taught(model, keyphrase_file, pos_model):
+    resources = {"keyphrases": [keyphrase_file]}
+    (tagger,) = fit_small("cisco-bilstm", [model("bert")], resources=resources, epochs=1).members
+    flags = torch.cat([example.features[:, -1] for example in tagger.examples(DEV, CPU)])
+    assert flags.tolist() == [word in tiny.VOTES for word in DEV.words]
+
+
+def test_a_seed_gives_one_result_and_each_further_seed_a_member(model):
+    def members(seed, seeds):
+        run = fit_small("best", [model("bert")], seed=seed, seeds=seeds, epochs=1)
+        return [member.predict(DEV, CPU).tolist() for member in run.members]
+
+    three, four = members(seed=3, seeds=2)
+    assert members(seed=4, seeds=1) == [four]
+    assert three != four
+
+
+def test_training_stops_early_and_keeps_its_best_epoch(model, monkeypatch):
+    ranks, snapshots = iter([0.3, 0.6, 0.5, 0.6, 0.9]), []
+
+    def scripted(network, *_):
+        snapshots.append(network.head[-1].weight.detach().clone())
+        return next(ranks)
+
+    monkeypatch.setattr(training, "held_out_rank", scripted)
+    (tagger,) = fit_small("transformer", [model("bert")], held_out=0.5, patience=2).members
+    assert tagger.held_out_ranks == [0.3, 0.6, 0.5, 0.6]
+    kept = [torch.equal(tagger.network.head[-1].weight, each) for each in snapshots]
+    assert kept == [False, True, False, False]
+
+
+def test_held_out_instances_come_from_train_alone_and_are_not_trained_on(
+    model, monkeypatch, tmp_path
+):
+    extra = tmp_path / "extra.txt"
+    extra.write_text(tiny.gold_text(30, seed=5))
+    parts = []
+    monkeypatch.setattr(training, "train", lambda _, *rest: parts.extend(rest[:2]))
+    fit_small("transformer", [model("bert")], resources={"extra": [extra]}, held_out=0.25)
+    trained, held_out = ({example.words for example in part} for part in parts)
+    assert (len(trained), len(held_out)) == (48 + 30, 16)
+    assert held_out <= {TRAIN.words[span] for span in TRAIN.spans} - trained
+
+
+def test_frozen_embeddings_are_computed_once_for_all_epochs_and_seeds(model, monkeypatch):
+    embed, embedded = FrozenTransformer.embed, []
+
+    def counting(self, instances, device):
+        embedded.extend(instances)
+        return embed(self, instances, device)
+
+    monkeypatch.setattr(FrozenTransformer, "embed", counting)
+    fit_small("bilstm", [model("bert")], epochs=2, seeds=2, held_out=0.25)
+    assert len(embedded) == len(TRAIN)
+
+
+def test_a_prediction_does_not_depend_on_the_other_instances(model):
+    run = fit_small("cisco-bilstm", [model("bert")], epochs=1, pos=False)
+    span = DEV.spans[DEV.lengths.argmin()]
+    alone = Split(DEV.ids[span], DEV.words[span], DEV.lengths.min(keepdims=True))
+    np.testing.assert_allclose(run.predict(alone, CPU), run.predict(DEV, CPU)[span], atol=1e-4)
+
+
+def test_a_wrong_model_is_found_before_any_training(model, monkeypatch, tmp_path):
+    monkeypatch.setattr(training, "train", lambda *_: pytest.fail("trained"))
+    with pytest.raises(InputError, match=r"Cannot load the model .*absent.*--model"):
+        fit_small("cisco", [model("bert"), str(tmp_path / "absent")])
+
+
+def test_a_model_folder_without_its_tokenizer_is_refused(model, tmp_path):
+    shutil.copytree(model("bert"), tmp_path / "bare", ignore=shutil.ignore_patterns("tokenizer*"))
+    with pytest.raises(InputError, match="it has no tokenizer"):
+        fit_small("transformer", [str(tmp_path / "bare")])
+
+
+def test_divergence_is_reported_instead_of_written_out(model):
+    with pytest.raises(InputError, match="diverged"):
+        fit_small("transformer", [model("bert")], held_out=0.5, encoder_learning_rate=1e30)
