@@ -20,7 +20,7 @@ test: .venv/.test
 	@touch $@
 
 .venv/.test: pyproject.toml constraints.txt | $(BIN)/pip
-	$(INSTALL) '.[baselines,postgres,dev]'
+	$(INSTALL) '.[baselines,postgres,s3,dev]'
 	@touch $@
 
 $(BIN)/pip:

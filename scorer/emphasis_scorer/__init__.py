@@ -8,7 +8,7 @@ from emphasis_scorer.results import Results, Score, SliceScore
 from emphasis_scorer.rules import PRESETS, Rules
 from emphasis_scorer.significance import pairwise_p_values, tied_with_leader
 from emphasis_scorer.split import Split
-from emphasis_scorer.writing import format_input, format_predictions
+from emphasis_scorer.writing import format_gold, format_input, format_predictions
 
 __all__ = [
     "MAX_BYTES",
@@ -26,6 +26,7 @@ __all__ = [
     "SliceScore",
     "Split",
     "compare",
+    "format_gold",
     "format_input",
     "format_predictions",
     "pairwise_p_values",

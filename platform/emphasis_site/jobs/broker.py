@@ -14,7 +14,7 @@ RUN_JOB = "emphasis.run_job"
 _REDIS_OPTIONS = {"socket_timeout": 5.0, "socket_connect_timeout": 5.0}
 _MEMORY_OPTIONS = {"polling_interval": 0.02}
 
-app = Celery("emphasis", broker=settings.REDIS_URL or "memory://", fixups=[])
+app = Celery("emphasis", broker=settings.REDIS_URL or "memory://localhost/", fixups=[])
 app.conf.update(
     task_ignore_result=True,
     broker_connection_max_retries=None,

@@ -5,8 +5,10 @@ import os
 import socket
 import threading
 import time
+import warnings
 from collections.abc import Callable
 
+from celery.exceptions import SecurityWarning
 from celery.signals import setup_logging, worker_ready
 from django.db import close_old_connections, connection
 from django.utils import timezone
@@ -42,6 +44,7 @@ def run_worker(queue: Queue) -> None:
         _repeat(lambda: _keep_house(name, queue, runner), RENEWAL.total_seconds())
         _repeat(feed, _POLL_SECONDS[queue])
 
+    warnings.simplefilter("ignore", SecurityWarning)  # on root; messages hold no pickles, only ids
     setup_logging.connect(lambda **_: None, weak=False)  # any receiver keeps Django's logging
     worker_ready.connect(start_threads, weak=False)
     try:

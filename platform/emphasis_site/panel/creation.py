@@ -83,7 +83,7 @@ class DataForm(forms.Form):
     )
     test = FilesField(
         required=False,
-        help_text="For the evaluation phases. Its gold stays hidden, and ids and words will do for now.",
+        help_text="For evaluation. Its gold stays hidden, and ids and words will do for now.",
     )
 
     def plan(self) -> tuple[TaskPlan, Fetch]:

@@ -92,6 +92,14 @@ def _check_same_tokens(gold: emphasis_scorer.Split, current: emphasis_scorer.Spl
             raise InputError(
                 f"Token {position} has the id {new!r}, where the split has {old!r}. {why}"
             )
+    changed = [
+        at for at, (a, b) in enumerate(zip(gold.words, current.words, strict=False)) if a != b
+    ]
+    if len(changed) > len(current.words) / 2:  # a few may be mended, but ids repeat across splits
+        raise InputError(
+            f"Token {changed[0] + 1} is the word {gold.words[changed[0]]!r}, where the split has "
+            f"{current.words[changed[0]]!r}, and most others differ too. Is this another split?"
+        )
     if not np.array_equal(gold.lengths, current.lengths):
         raise InputError(
             f"This file has {len(gold.ids)} tokens in {len(gold)} instances, and the split has "

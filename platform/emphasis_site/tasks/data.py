@@ -3,8 +3,7 @@
 from functools import lru_cache
 
 import emphasis_scorer
-from emphasis_scorer import format_input, read_split
-from emphasis_scorer.writing import _table
+from emphasis_scorer import format_gold, format_input, read_split
 from emphasis_site import storage
 from emphasis_site.tasks.models import Split, SplitVersion
 
@@ -34,11 +33,3 @@ def tokens_of(version: SplitVersion) -> emphasis_scorer.Split:
 @lru_cache(maxsize=8)
 def _load(file: str) -> emphasis_scorer.Split:
     return read_split(storage.read(file))
-
-
-def format_gold(split: emphasis_scorer.Split) -> str:
-    assert split.gold is not None
-    assert split.tags is not None
-    counts = ["|".join(str(tags.count(tag)) for tag in "BIO") for tags in split.tags]
-    values = [repr(value) for value in split.gold.tolist()]
-    return _table(split, split.tags, counts, values, *([split.pos] if split.pos else []))

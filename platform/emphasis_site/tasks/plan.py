@@ -17,15 +17,28 @@ from pydantic_core import ErrorDetails
 
 from emphasis_scorer import PRESETS, InputError, Rules
 
+_ZONE_HINT = "give a time with its zone, as in 2027-01-31T23:59:59-12:00"
+
+
+def _no_number(value: object) -> object:
+    if isinstance(value, int | float) or (isinstance(value, str) and value.isdigit()):
+        raise ValueError(_ZONE_HINT)  # it would be read as seconds since 1970
+    return value
+
+
 # Forms show whole seconds, so a finer deadline would shift when one is saved.
-Moment = Annotated[AwareDatetime, AfterValidator(lambda moment: moment.replace(microsecond=0))]
+Moment = Annotated[
+    AwareDatetime,
+    BeforeValidator(_no_number),
+    AfterValidator(lambda moment: moment.replace(microsecond=0)),
+]
 Names = Annotated[list[str], BeforeValidator(lambda v: [v] if isinstance(v, str) else v)]
 Limit = Annotated[int, Field(ge=1, le=1_000_000, strict=True)]
 
 _HINTS = {
     "extra_forbidden": "this key is not known; check its spelling and which table it stands in",
     "missing": "this key is required",
-    "timezone_aware": "give a time with its zone, as in 2027-01-31T23:59:59-12:00",
+    "timezone_aware": _ZONE_HINT,
 }
 
 

@@ -1,0 +1,5 @@
+"""Commands that describe and build datasets."""
+
+import typer
+
+app = typer.Typer()

@@ -1,0 +1,56 @@
+"""What people do in the browser, by the labels that they see."""
+
+PASSWORD = "an unusual phrase"
+
+
+def press(page, name):
+    page.get_by_role("button", name=name, exact=True).click()
+    page.wait_for_load_state()
+
+
+def follow(page, name):
+    page.get_by_role("link", name=name, exact=True).first.click()
+    page.wait_for_load_state()
+
+
+def pick(page, label, content, name="run.txt"):
+    page.get_by_label(label).set_input_files(
+        {"name": name, "mimeType": "text/plain", "buffer": content}
+    )
+
+
+def become_organizer(page, site):
+    page.goto(site.setup_link())
+    page.get_by_label("Email").fill("organizer@example.org")
+    page.get_by_label("Password", exact=True).fill(PASSWORD)
+    page.get_by_label("Password again").fill(PASSWORD)
+    press(page, "Create organizer")
+
+
+def sign_up(page, task, team):
+    page.goto(f"/tasks/{task}/")
+    follow(page, "Sign up")
+    page.get_by_label("Email").fill(f"{team}@example.org")
+    page.get_by_label("Password", exact=True).fill(PASSWORD)
+    page.get_by_label("Password (again)").fill(PASSWORD)
+    press(page, "Sign Up")
+    page.get_by_label("Team name").fill(team)
+    press(page, "Create team")
+
+
+def submit(page, task, phase, content):
+    page.goto(f"/tasks/{task}/phases/{phase}/submit/")
+    pick(page, "Predictions", content)
+    press(page, "Submit run")
+
+
+def placed_teams(page):
+    """The board's teams as (place, name)."""
+    rows = page.locator("table.board tbody tr:not(.baseline)").all()
+    return [
+        (row.locator(".place").inner_text(), row.locator("th a").first.inner_text()) for row in rows
+    ]
+
+
+def fits_the_screen(page):
+    return page.evaluate("document.documentElement.scrollWidth <= innerWidth")

@@ -1,0 +1,115 @@
+"""A real site in its own processes, on a free loopback port."""
+
+import os
+import re
+import socket
+import subprocess
+import sys
+import time
+from contextlib import suppress
+
+import httpx
+
+EMPHASIS = [sys.executable, "-m", "emphasis_site"]
+
+
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        return listener.getsockname()[1]
+
+
+def until(condition, seconds=60):
+    """The first true value of `condition()`. The limit ends a hang; it does not measure speed."""
+    deadline = time.monotonic() + seconds
+    while time.monotonic() < deadline:
+        with suppress(httpx.TransportError):
+            if value := condition():
+                return value
+        time.sleep(0.05)
+    raise TimeoutError(f"Still not true after {seconds} s")
+
+
+class Site:
+    def __init__(self, folder, command=EMPHASIS, **variables):
+        self.folder, self.command, self.port = folder, command, free_port()
+        self.url = f"http://127.0.0.1:{self.port}"
+        self.log = folder / "site.log"
+        self.http = httpx.Client(base_url=self.url, timeout=60)
+        self.environment = {
+            **os.environ,
+            "EMPHASIS_HOME": str(folder / "home"),
+            "DATABASE_URL": "",
+            **variables,
+        }
+        del self.environment["DJANGO_SETTINGS_MODULE"]
+        self.processes = []
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *_):
+        self.stop()
+        self.http.close()
+        if self.log.exists():
+            print(self.log.read_text())
+
+    def spawn(self, *arguments):
+        with self.log.open("ab") as log:
+            process = subprocess.Popen(
+                [*self.command, *arguments],
+                env=self.environment,
+                cwd=self.folder,
+                stdout=log,
+                stderr=log,
+            )
+        self.processes.append(process)
+        return process
+
+    def serve(self, *options):
+        self.server = self.spawn("serve", "--port", str(self.port), *options)
+        until(lambda: self.server.poll() is not None or self.http.get("/healthz").is_success)
+        assert self.server.poll() is None, self.log.read_text()
+        return self
+
+    def stop(self):
+        for process in self.processes:
+            process.terminate()
+        for process in self.processes:
+            with suppress(subprocess.TimeoutExpired):
+                process.wait(10)
+            process.kill()
+
+    def run(self, *arguments, status=0, **variables):
+        done = subprocess.run(
+            [*self.command, *map(str, arguments)],
+            env=self.environment | variables,
+            cwd=self.folder,
+            capture_output=True,
+            text=True,
+            timeout=180,
+        )
+        assert done.returncode == status, done.stderr
+        assert "Traceback" not in done.stderr
+        return done.stdout if status == 0 else done.stderr
+
+    def setup_link(self):
+        return re.search(r"http://\S+/setup/\S+", self.log.read_text())[0]
+
+    def add_team(self, task, name):
+        output = self.run("team", "add", task, name, "--email", f"{name}@example.org")
+        return output.splitlines()[-1]
+
+    def upload(self, token, task, phase, content):
+        return self.http.post(
+            f"/api/v1/tasks/{task}/phases/{phase}/submissions",
+            files={"file": ("run.txt", content)},
+            headers={"Authorization": f"Bearer {token}"},
+        )
+
+    def submission(self, token, id):
+        headers = {"Authorization": f"Bearer {token}"}
+        return self.http.get(f"/api/v1/submissions/{id}", headers=headers).json()
+
+    def board(self, task, phase="practice"):
+        rows = self.http.get(f"/api/v1/tasks/{task}/phases/{phase}/leaderboard").json()["rows"]
+        return {row["team"]: row for row in rows}

@@ -1,0 +1,84 @@
+"""Real Redis and PostgreSQL servers on free loopback ports."""
+
+import os
+import shutil
+import subprocess
+import tempfile
+from contextlib import suppress
+from pathlib import Path
+
+import redis
+
+from tests.live import free_port, until
+from tests.needs import program
+
+
+class Redis:
+    def __init__(self):
+        self.port = free_port()
+        self.url = f"redis://127.0.0.1:{self.port}/0"
+
+    def __enter__(self):
+        self.start()
+        return self
+
+    def __exit__(self, *_):
+        self.stop()
+
+    def start(self):
+        command = [program("redis-server"), "--bind", "127.0.0.1", "--port", str(self.port)]
+        self.process = subprocess.Popen([*command, "--save", ""], stdout=subprocess.DEVNULL)
+        until(self._answers)
+
+    def stop(self):
+        self.process.kill()
+        self.process.wait()
+
+    def client(self):
+        return redis.Redis.from_url(self.url)
+
+    def _answers(self):
+        with suppress(redis.ConnectionError), self.client() as client:
+            return client.ping()
+
+
+class Postgres:
+    def __init__(self):
+        debian = sorted(Path("/usr/lib/postgresql").glob("*/bin"))
+        self.bin = (
+            Path(program("pg_ctl", path=str(debian[-1]) if debian else None)).resolve().parent
+        )
+        self.port = free_port()
+        self.user = "nobody" if os.geteuid() == 0 else None  # it refuses to run as root
+        self.databases = 0
+
+    def __enter__(self):
+        self.folder = Path(tempfile.mkdtemp(prefix="emphasis-postgres-"))
+        if self.user:
+            shutil.chown(self.folder, self.user)
+        self._run(
+            "initdb", "-D", "data", "-U", "emphasis", "-A", "trust", "-E", "UTF8", "--no-sync"
+        )
+        self.start()
+        return self
+
+    def __exit__(self, *_):
+        self.stop()
+        shutil.rmtree(self.folder)
+
+    def start(self):
+        options = f"-h 127.0.0.1 -p {self.port} -k {self.folder}"
+        self._run("pg_ctl", "start", "-D", "data", "-l", "log", "-o", options)
+
+    def stop(self):
+        self._run("pg_ctl", "stop", "-D", "data", "-m", "immediate")
+
+    def new_database(self):
+        self.databases += 1
+        name = f"site{self.databases}"
+        self._run("createdb", "-h", "127.0.0.1", "-p", str(self.port), "-U", "emphasis", name)
+        return f"postgres://emphasis@127.0.0.1:{self.port}/{name}"
+
+    def _run(self, name, *arguments):
+        command = [self.bin / name, *arguments]
+        subprocess.run(command, cwd=self.folder, user=self.user, check=True, capture_output=True)

@@ -1,0 +1,77 @@
+import pytest
+from tests.site.cast import PANEL, board, work
+
+from emphasis_scorer import read_split
+from emphasis_site.submissions import baseline_process, baselines
+from emphasis_site.submissions.models import BaselineRun
+
+
+def start(organizer, task, system="tfidf", phase="practice", **more):
+    form = {"system": system, "phase": task.phases.get(slug=phase).pk, "seed": 0, "device": "cpu"}
+    return organizer.send(f"{PANEL}/baselines/", **form | more)
+
+
+def test_a_baseline_becomes_a_marked_row_without_a_place(task, captain, organizer, visitor):
+    captain.submit(3)
+    start(organizer, task, "random", seed=3)
+    work("baselines")
+    work()
+    assert [row[:2] for row in board()] == [(1, "Owls"), (None, "random (seed 3)")]
+    page = visitor.get(BaselineRun.objects.get().get_absolute_url()).content.decode()
+    assert "emphasis baseline run random --seed 3" in page
+
+
+def test_a_baseline_gets_no_hidden_gold_and_no_way_to_it(task, organizer, monkeypatch):
+    seen = {}
+
+    def start_child(arguments, folder, environment, output):
+        seen.update({path.name: read_split(path).gold is not None for path in folder.glob("*.txt")})
+        seen["variables"] = [name for name in environment if name.startswith("EMPHASIS_")]
+        raise OSError
+
+    monkeypatch.setattr(baseline_process, "start_child", start_child)
+    start(organizer, task, phase="evaluation")
+    work("baselines")
+    assert seen == {"dev.txt": True, "test.txt": False, "variables": []}
+
+
+def test_a_supervised_system_never_trains_on_the_split_that_it_predicts(task, organizer):
+    assert "Release that of a split other than dev" in start(organizer, task, "transformer")
+    assert not BaselineRun.objects.exists()
+
+
+@pytest.mark.parametrize("name", ["../../files", "/etc", "--save=x", "a/b/c"])
+def test_a_model_is_a_hub_name_and_never_a_path_or_an_option(task, organizer, name):
+    assert "Give names on Hugging Face" in start(organizer, task, "attention", models=name)
+
+
+def test_a_failure_shows_the_commands_message(task, organizer):
+    start(organizer, task, "random", models="some/model")
+    work("baselines")
+    run = BaselineRun.objects.get()
+    assert run.job.state == "failed"
+    assert "--model" in run.job.error
+    assert run.job.error in organizer.read(run.get_absolute_url())
+
+
+def test_a_run_past_its_time_limit_is_stopped(task, organizer, settings):
+    settings.BASELINE_SECONDS = 0
+    start(organizer, task, "attention")
+    work("baselines")
+    assert "time limit" in BaselineRun.objects.get().job.error
+
+
+def test_cancelling_ends_the_process(task, organizer, monkeypatch):
+    children, start_child = [], baseline_process.start_child
+
+    def start_then_cancel(*arguments):
+        children.append(start_child(*arguments))
+        baselines.cancel_baseline(BaselineRun.objects.get(), organizer.user)
+        return children[0]
+
+    monkeypatch.setattr(baseline_process, "start_child", start_then_cancel)
+    start(organizer, task, "attention")
+    work("baselines")
+    assert children[0].returncode == -9
+    assert BaselineRun.objects.get().job.state == "cancelled"
+    assert board() == []

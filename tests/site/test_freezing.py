@@ -1,0 +1,62 @@
+import pytest
+from django.test import TestCase
+from tests import toy
+from tests.site.cast import PANEL, board, change, fail, file, work
+
+FREEZE = f"{PANEL}/phases/evaluation/standings/"
+FROZEN = [(1, "Owls", 2), (2, "Bats", 1)]
+
+
+@pytest.fixture(autouse=True)
+def _scored(captain, rival):
+    change("evaluation", scores="public")
+    captain.submit(2, "evaluation")
+    rival.submit(1, "evaluation")
+    work()
+
+
+def test_freezing_waits_for_pending_and_failed_runs(captain, organizer):
+    run = captain.submit(3, "evaluation")
+    assert organizer.post(FREEZE).status_code == 403
+    fail(run)
+    assert "cannot be frozen yet. 1 run(s) failed" in organizer.send(FREEZE)
+    assert "Disk trouble." in organizer.read(f"{PANEL}/")
+    organizer.send(f"{PANEL}/jobs/retry/")
+    work()
+    assert "Version 1 of the official results is frozen" in organizer.send(FREEZE)
+
+
+def test_nothing_later_alters_frozen_results(captain, rival, organizer):
+    organizer.send(FREEZE)
+    rival.submit(3, "evaluation")
+    captain.send("/tasks/toy/team/profile/", name="Elks")
+    organizer.send(f"{PANEL}/splits/test/", uploads=file(toy.CORRECTED))
+    work()
+    organizer.send(f"{PANEL}/splits/test/change/", action="publish")
+    organizer.send(f"{PANEL}/teams/{rival.team.pk}/decide/", decision="disqualify", reason="x")
+    assert board("evaluation", "results/1") == FROZEN
+
+    assert "needs a note" in organizer.send(FREEZE)
+    organizer.send(FREEZE, note="The gold was corrected.")
+
+    assert board("evaluation", "results/2") == [(1, "Elks", 1)]
+    assert board("evaluation", "results/1") == FROZEN
+    assert "were corrected" in rival.read("/tasks/toy/phases/evaluation/results/1/")
+
+
+def test_frozen_results_follow_anonymity_and_hiding(captain, organizer):
+    organizer.send(FREEZE)
+    organizer.send(f"{PANEL}/teams/{captain.team.pk}/decide/", decision="anonymize", reason="x")
+    name = f"Anonymous team {captain.team.pk}"
+    assert board("evaluation", "results/1") == [(1, name, 2), FROZEN[1]]
+    change("evaluation", scores="hidden")
+    assert board("evaluation", "results/1") == [(None, name, None), (None, "Bats", None)]
+
+
+def test_a_task_with_results_can_be_deleted_with_its_files(organizer, tmp_path):
+    organizer.send(FREEZE)
+    assert "Nothing was deleted" in organizer.send(f"{PANEL}/delete/", slug="wrong")
+    with TestCase.captureOnCommitCallbacks(execute=True):
+        organizer.send(f"{PANEL}/delete/", slug="toy")
+    assert organizer.get("/tasks/toy/").status_code == 404
+    assert not [path for path in (tmp_path / "files").rglob("*") if path.is_file()]

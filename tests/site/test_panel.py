@@ -1,0 +1,80 @@
+import pytest
+from tests import toy
+from tests.site.cast import PANEL, board, fail, file, work
+
+from emphasis_site.jobs.models import Job
+
+
+def test_the_overview_shows_runs_queues_and_shared_files(captain, rival, organizer):
+    captain.submit(1)
+    captain.submit(2)
+    rival.submit(2)
+    response = organizer.get(f"{PANEL}/")
+    assert response.context["days"][-1]["runs"] == 3
+    [twins] = response.context["twins"]
+    assert {(run.team.name, run.number) for run in twins} == {("Owls", 2), ("Bats", 1)}
+    assert b"No worker is running for the scoring queue" in response.content
+
+
+def test_an_announcement_is_posted_and_mailed_to_each_member_alone(
+    captain, rival, organizer, mailoutbox, settings
+):
+    settings.MAIL_IS_SET_UP = True
+    organizer.send(f"{PANEL}/new-announcement/", title="More time", body="One *week*.", mail="on")
+    assert "<em>week</em>" in rival.read("/tasks/toy/")
+    assert sorted(mail.to for mail in mailoutbox) == [[captain.user.email], [rival.user.email]]
+
+
+def test_rights_are_given_and_taken_per_task(task, organizer, stranger):
+    assert stranger.get(f"{PANEL}/").status_code == 404
+    assert "no account" in organizer.send(f"{PANEL}/new-organizer/", email="who@example.org")
+    organizer.send(f"{PANEL}/new-organizer/", email="Stranger@example.org")
+    assert stranger.get(f"{PANEL}/").status_code == 200
+    assert "Ask another" in organizer.send(f"{PANEL}/organizers/{organizer.user.pk}/remove/")
+    organizer.send(f"{PANEL}/organizers/{stranger.user.pk}/remove/")
+    assert stranger.get(f"{PANEL}/").status_code == 404
+
+
+def test_a_new_split_starts_hidden(task, organizer, visitor):
+    organizer.send(f"{PANEL}/splits/", name="extra", uploads=file(toy.TEST))
+    assert visitor.get("/tasks/toy/data/extra.txt").content == toy.TEST_INPUT
+
+
+@pytest.mark.parametrize(
+    "model", ["tasks/task", "tasks/phase", "teams/team", "submissions/submission", "jobs/job"]
+)
+def test_the_admin_lists_and_opens_only_the_organizers_own_rows(
+    captain, organizer, stranger, model
+):
+    captain.submit(1)
+    work()
+    row = organizer.get(f"/admin/{model}/").context["cl"].result_list[0]
+    assert organizer.get(f"/admin/{model}/{row.pk}/change/").status_code == 200
+    assert row not in stranger.get(f"/admin/{model}/").context["cl"].result_list
+    assert stranger.get(f"/admin/{model}/{row.pk}/change/").status_code == 302
+
+
+def test_the_admins_actions_are_the_panels_rules(task, captain, organizer):
+    def act(model, action, pk, **more):
+        return organizer.send(f"/admin/{model}/", action=action, _selected_action=pk, **more)
+
+    run = captain.submit(2)
+    fail(run)
+    act("jobs/job", "retry", Job.objects.get(evaluation__submission=run).pk)
+    work()
+    for model, pk, take, undo in [
+        ("teams/team", captain.team.pk, "disqualify", "reinstate"),
+        ("submissions/submission", run, "remove", "restore"),
+    ]:
+        assert "Give a reason" in act(model, take, pk)
+        act(model, take, pk, reason="A mistake.")
+        assert board() == []
+        act(model, undo, pk)
+        assert board() == [(1, "Owls", 2)]
+    assert task.events.filter(actor=organizer.user.email, reason="A mistake.").count() == 2
+
+
+def test_only_a_superuser_manages_people(task, organizer, superuser):
+    assert organizer.get("/admin/accounts/user/").status_code == 403
+    assert superuser.get(f"/admin/accounts/user/{organizer.user.pk}/change/").status_code == 200
+    assert superuser.get("/admin/accounts/user/add/").status_code == 200

@@ -1,0 +1,42 @@
+"""Every address that the site's URL patterns can form for one task."""
+
+import itertools
+import re
+
+from django.contrib.admindocs.views import extract_views_from_urlpatterns, simplify_regex
+from django.urls import get_resolver
+
+from emphasis_site.jobs.models import Job
+from emphasis_site.submissions.models import BaselineRun
+
+_PARAMETER = re.compile(r"<(?:\w+:)?(\w+)>")
+
+
+def _values(task):
+    """A pattern with a parameter that is not listed here fails the walk, so none is skipped."""
+    teams, runs = task.teams.all(), [run.pk for run in task.submissions.all()]
+    return {
+        "task": [task.slug],
+        "phase": [phase.slug for phase in task.phases.all()],
+        "split": [split.name for split in task.splits.all()],
+        "team": [team.pk for team in teams],
+        "invitation": [team.invitation for team in teams],
+        "member": [member.pk for member in task.memberships.all()],
+        "id": runs,
+        "run": [run.pk for run in BaselineRun.objects.all()],
+        "job": [Job.objects.first().pk],
+        "object_id": [runs[0], task.pk, teams[0].pk],
+        "app_label": ["submissions"],
+        "number": [1],
+        **{name: [1] for name in ("user", "token", "announcement", "content_type_id", "uidb36")},
+        **{name: ["x"] for name in ("key", "page", "url", "way")},
+    }
+
+
+def every_url(task):
+    values = _values(task)
+    for _, regex, *_ in extract_views_from_urlpatterns(get_resolver().url_patterns):
+        pattern = simplify_regex(regex)
+        names = _PARAMETER.findall(pattern)
+        for combination in itertools.product(*(values[name] for name in names)):
+            yield _PARAMETER.sub("{}", pattern).format(*combination)
