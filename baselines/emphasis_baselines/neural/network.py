@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import torch
 from torch import Tensor, nn
-from torch.nn.utils.rnn import pack_padded_sequence, pack_sequence, pad_packed_sequence
+from torch.nn.utils.rnn import PackedSequence, pack_padded_sequence, pad_packed_sequence
 
 from emphasis_baselines.features import POS_TAGS
 from emphasis_baselines.neural.embedders import Embedder
@@ -53,15 +53,15 @@ class Network(nn.Module):
         if self.spelling:
             parts.append(self.dropout(self.spelling([example.words for example in examples])))
         vectors = torch.cat(parts, -1)
-        lengths = torch.tensor([len(example.words) for example in examples])
+        lengths = [len(example.words) for example in examples]
         if self.lstm:
-            packed = pack_padded_sequence(vectors, lengths, batch_first=True, enforce_sorted=False)
-            vectors = self.dropout(pad_packed_sequence(self.lstm(packed)[0], batch_first=True)[0])
+            packed, _ = self.lstm(_pack(vectors, lengths))
+            vectors = self.dropout(pad_packed_sequence(packed, batch_first=True)[0])
         if self.word_attention:
-            lengths = lengths.to(device)[:, None, None]
-            padding = torch.arange(vectors.shape[1], device=device)[:, None] >= lengths
+            sizes = torch.tensor(lengths, device=device)[:, None, None]
+            padding = torch.arange(vectors.shape[1], device=device)[:, None] >= sizes
             scores = self.word_attention(vectors.tanh()).masked_fill(padding, -torch.inf)
-            vectors = vectors * scores.softmax(1) * lengths  # The weights average 1 at any length.
+            vectors = vectors * scores.softmax(1) * sizes  # The weights average 1 at any length.
         logits: Tensor = self.head(vectors).squeeze(-1)
         return logits
 
@@ -79,8 +79,7 @@ class Spelling(nn.Module):
         device = self.bytes.weight.device
         distinct = dict.fromkeys(word for words in instances for word in words)
         spelt = [torch.tensor(list(word.encode()[:LONGEST_SPELLING] or b" ")) for word in distinct]
-        packed = pack_sequence(spelt, enforce_sorted=False).to(device=device)
-        _, (last, _) = self.lstm(packed._replace(data=self.bytes(packed.data)))
+        _, (last, _) = self.lstm(_pack(self.bytes(padded(spelt, device)), list(map(len, spelt))))
         vectors = torch.cat([last[-2], last[-1]], -1)
         change, gate = self.highway(vectors).chunk(2, -1)
         vectors = vectors.lerp(change.relu(), gate.sigmoid())
@@ -92,3 +91,7 @@ class Spelling(nn.Module):
 
 def _bilstm(width: int, units: int) -> nn.LSTM:
     return nn.LSTM(width, units, num_layers=2, batch_first=True, bidirectional=True)
+
+
+def _pack(vectors: Tensor, lengths: list[int]) -> PackedSequence:
+    return pack_padded_sequence(vectors, lengths, batch_first=True, enforce_sorted=False)
