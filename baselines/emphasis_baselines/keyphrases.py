@@ -20,10 +20,10 @@ def read_keyphrases(paths: Sequence[Path]) -> Split:
                 continue
             lengths.append(0)
             for number, (*word, tag) in block:
-                if tag not in ("B", "I", "O"):
+                if not word or tag.upper() not in ("B", "I", "O"):
                     raise InputError(f"{path}, line {number}: expected a word, then B, I or O.")
                 words.append(" ".join(word))
-                gold.append(float(tag != "O"))
+                gold.append(float(tag.upper() != "O"))
                 lengths[-1] += 1
     if not words:
         raise InputError("The keyphrase data is empty.")

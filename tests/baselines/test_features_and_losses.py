@@ -52,7 +52,7 @@ def test_a_missing_pos_model_names_the_remedy(monkeypatch):
         features.pos_tags([["word"]])
 
 
-@pytest.mark.parametrize("text", ["a\tB\nb\tI\n\nc\tO\n", "\ufeff\r\na B \r\nb I\r\n \r\n\r\nc O"])
+@pytest.mark.parametrize("text", ["a\tB\nb\tI\n\nc\tO\n", "\ufeff\r\na B \r\nb I\r\n \r\n\r\nc o"])
 def test_keyphrase_files_are_read_however_they_were_saved(text, tmp_path):
     (tmp_path / "k").write_bytes(text.encode())
     split = read_keyphrases([tmp_path / "k"])
@@ -60,8 +60,9 @@ def test_keyphrase_files_are_read_however_they_were_saved(text, tmp_path):
     assert (split.lengths.tolist(), split.gold.tolist()) == ([2, 1], [1, 1, 0])
 
 
-def test_a_keyphrase_line_without_a_tag_is_named(tmp_path):
-    (tmp_path / "k").write_text("a\tB\nb\n")
+@pytest.mark.parametrize("line", ["word", "\tB", "word\tX"])
+def test_a_keyphrase_line_without_a_word_or_a_tag_is_named(line, tmp_path):
+    (tmp_path / "k").write_text(f"a\tB\n{line}\n")
     with pytest.raises(InputError, match="line 2: expected a word, then B, I or O"):
         read_keyphrases([tmp_path / "k"])
 
