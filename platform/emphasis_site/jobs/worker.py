@@ -21,7 +21,7 @@ from emphasis_site.jobs.timing import LEASE, RENEWAL
 
 logger = logging.getLogger(__name__)
 
-_POLL_SECONDS = {Queue.SCORING: 0.05, Queue.BASELINES: 0.25}
+_POLL_SECONDS = {Queue.SCORING: 0.1, Queue.BASELINES: 0.5}
 _BUSY_SECONDS = 1  # a worker this far into a job leaves the next ones to idle workers
 
 

@@ -28,7 +28,9 @@ def start_child(
         stderr=output,
         cwd=folder,
         env=environment,
-        start_new_session=True,  # Ctrl-C goes to the parent alone, which then stops its children
+        # Ctrl-C goes to the parent alone, which then stops its children. A new session would do
+        # that too, but Linux shares the CPU equally between sessions, whatever their priority.
+        process_group=0,
     )
 
 
