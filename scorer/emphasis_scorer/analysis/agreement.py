@@ -1,0 +1,94 @@
+"""Reference scores: what a constant gets, and what annotators get against each other."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from emphasis_scorer.metric import Scorer
+from emphasis_scorer.resampling import SEED
+from emphasis_scorer.results import Results, Score
+from emphasis_scorer.rules import Rules
+from emphasis_scorer.split import Floats, Split
+
+DRAWS = 20
+
+Marks = NDArray[np.bool_]  # shaped (tokens, annotators)
+
+
+@dataclass(frozen=True)
+class Agreement:
+    """Some annotators' marks, scored as predictions against the other annotators' as gold.
+
+    `one_vs_rest` is the mean over annotators, and `half_vs_half` the mean over 20 seeded draws.
+    Neither is a ceiling: both sides are noisier than the gold of all annotators.
+    """
+
+    one_vs_rest: Score
+    half_vs_half: Score
+
+    def as_dict(self) -> dict[str, Any]:
+        return {
+            "one_vs_rest": self.one_vs_rest.as_dict(),
+            "half_vs_half": self.half_vs_half.as_dict(),
+        }
+
+
+def chance(split: Split, rules: Rules) -> Score:
+    """The score of any constant, which is also the expected score of a random order."""
+    return Scorer(split, rules).evaluate(np.zeros(len(split.ids))).score()
+
+
+def human_agreement(split: Split, rules: Rules) -> Agreement | None:
+    """Over the instances that have two annotators or more; None if there is no such instance."""
+    panels = list(_panels(split))
+    if not panels:
+        return None
+    bits = np.random.PCG64(SEED)
+    ones, halves = [], []
+    for part, marks in panels:
+        ones.append(_mean_matches(part, marks, iter(np.eye(marks.shape[1], dtype=bool)), rules))
+        halves.append(_mean_matches(part, marks, _halves(part, marks.shape[1], bits), rules))
+    lengths = np.concatenate([part.lengths for part, _ in panels])
+    one, half = (
+        Results(rules, lengths, np.concatenate(matches), split.digest).score()
+        for matches in (ones, halves)
+    )
+    return Agreement(one, half)
+
+
+def _panels(split: Split) -> Iterator[tuple[Split, Marks]]:
+    """The instances that have the same number of annotators, for each such number."""
+    if split.tags is None:
+        return
+    groups = defaultdict(list)
+    for span in split.spans:
+        widths = set(map(len, split.tags[span]))
+        # Where an instance's tokens differ in their number of tags, no tag can be told whose it is.
+        if len(widths) == 1 and (width := widths.pop()) > 1:
+            groups[width].append(span)
+    for width, spans in sorted(groups.items()):
+        text = "".join(tags for span in spans for tags in split.tags[span])
+        marks = np.frombuffer(text.encode(), np.uint8).reshape(-1, width)[:, ::2] != ord("O")
+        yield Split((), (), np.array([span.stop - span.start for span in spans])), marks
+
+
+def _halves(part: Split, annotators: int, bits: np.random.PCG64) -> Iterator[Marks]:
+    """Each instance draws its own half, rounded down."""
+    for _ in range(DRAWS):
+        order = bits.random_raw(len(part) * annotators).reshape(len(part), -1).argsort(axis=1)
+        yield np.repeat(order < annotators // 2, part.lengths, axis=0)
+
+
+def _mean_matches(part: Split, marks: Marks, sides: Iterator[Marks], rules: Rules) -> Floats:
+    """Each instance's Match_m, averaged over the choices of the side that predicts."""
+    matches = []
+    for side in sides:
+        gold = (marks & ~side).sum(axis=1, dtype=np.float64)
+        scorer = Scorer(replace(part, gold=gold), rules)
+        matches.append(scorer.evaluate((marks & side).sum(axis=1)).matches)
+    mean: Floats = np.mean(matches, axis=0)
+    return mean

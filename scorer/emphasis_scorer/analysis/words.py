@@ -1,0 +1,54 @@
+"""Which kinds of word the annotators emphasize: by POS tag and by lexical feature."""
+
+from collections import Counter
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from emphasis_scorer.split import Floats, Split
+
+BANDS = ("0-0.25", "0.25-0.5", "0.5-0.75", "0.75-1")  # a value on an edge is in the upper band
+COMMONEST_TAGS = 20
+
+_BAND_EDGES = (0.25, 0.5, 0.75)
+_FEATURES: dict[str, Callable[[str], bool]] = {
+    "starts with a capital": lambda word: word[:1].isupper(),
+    "all capitals": str.isupper,
+    "holds a digit": lambda word: any(map(str.isdigit, word)),
+    "punctuation": lambda word: not any(map(str.isalnum, word)),
+    "any token": lambda word: True,
+}
+
+
+@dataclass(frozen=True)
+class WordClass:
+    """The tokens with one POS tag or feature: their mean gold value, and their number by band."""
+
+    name: str
+    tokens: int
+    mean: float | None
+    bands: dict[str, int] | None
+
+
+def by_pos(split: Split, pos: Sequence[str]) -> tuple[WordClass, ...]:
+    """The commonest tags, commonest first."""
+    counts = Counter(pos)
+    tags = sorted(counts, key=lambda tag: (-counts[tag], tag))[:COMMONEST_TAGS]
+    return tuple(_summarize(tag, [each == tag for each in pos], split.gold) for tag in tags)
+
+
+def by_feature(split: Split) -> tuple[WordClass, ...]:
+    """A token may have several features."""
+    return tuple(
+        _summarize(name, list(map(has, split.words)), split.gold) for name, has in _FEATURES.items()
+    )
+
+
+def _summarize(name: str, members: list[bool], gold: Floats | None) -> WordClass:
+    if gold is None:
+        return WordClass(name, sum(members), None, None)
+    values = gold[members]
+    counts = np.bincount(np.digitize(values, _BAND_EDGES), minlength=len(BANDS))
+    mean = float(values.mean()) if len(values) else None
+    return WordClass(name, len(values), mean, dict(zip(BANDS, counts.tolist(), strict=True)))
