@@ -92,8 +92,8 @@ def test_a_real_test_run_fits_its_split_and_no_other():
 @pytest.mark.parametrize(
     "write", [lambda blocks: plain(blocks, ",", gap=""), by_csv], ids=["unquoted", "csv"]
 )
-def test_reordered_training_slides_find_their_place_despite_repeated_ids(write):
-    split = read_split(real_data("cad21/train-p1.txt"), real_data("cad21/train-p2.txt"))
+def test_reordered_slides_find_their_place_despite_repeated_ids(write):
+    split = read_split(real_data("cad21/dev.txt"), real_data("cad21/train-p2.txt"))
     values = np.random.default_rng(0).random(len(split.ids))
     predictions = read_predictions(write(blocks_of(split, values)[::-1]).encode(), split)
     assert np.array_equal(predictions.values, values)

@@ -48,6 +48,7 @@ CASES = {
     "input file": (plain(blocks_of(SPLIT)), "no third column"),
     "gold file": (plain(gold_blocks()), "looks like a gold file"),
     "word first": (plain(each_row(BLOCKS, lambda i, w, v: [w, i, v])), "ids stand in the second"),
+    "word last": (plain(each_row(BLOCKS, lambda i, w, v: [i, v, "a"])), "third column holds no"),
     "no words": (
         plain(each_row(BLOCKS, lambda i, w, v: [i, v, "0.5"])),
         "second column holds numbers",

@@ -2,7 +2,8 @@
 
 import pytest
 
-from emphasis_scorer import FormatError, read_split
+from emphasis_scorer import FormatError, format_gold, read_split
+from tests.needs import real_data
 from tests.scorer.samples import CLEAN, SPLIT, blocks_of, each_row, gold_blocks, plain
 
 FIRST, SECOND, THIRD = BLOCKS = gold_blocks()
@@ -18,11 +19,16 @@ CASES = {
     "NaN": (GOLD.replace("0.75", "NaN", 1), "Line 2: .* not a finite number"),
     "percent": (GOLD.replace("0.75", "75", 1), r"Line 2: .* outside \[0, 1\]"),
     "bad tags": (GOLD.replace("B|B|B|O", "B|X", 1), "Line 2: .* not a list of B, I and O"),
+    "word first": (plain(each_row(BARE, lambda i, w: [w, i])), "ids stand in the second"),
     "no word": (GOLD.replace("NA", ""), "Line 6: No word follows"),
     "decimal commas between commas": (plain(BLOCKS, ",").replace(".", ","), "decimal comma"),
     "a blank line within an instance": (
         plain([FIRST[:2], FIRST[2:], SECOND]),
         "Line 4: .* continues an instance",
+    ),
+    "a blank line between a slide's lines": (
+        "S-0-0-0\tOne\n\nS-0-1-0\ttwo\n",
+        "Line 3: .* continues an instance",
     ),
     "a blank line left out": (plain([FIRST + SECOND, THIRD]), "Line 7: .* begins a new instance"),
     "an instance in two places": (
@@ -56,10 +62,29 @@ def test_joined_files_may_number_their_instances_again(sources):
     assert split.gold.tolist() == SPLIT.gold.tolist() * 2
 
 
+@pytest.mark.parametrize(("first", "again"), [(0, 1), (1, 0)])
+def test_a_slide_number_may_return_from_another_first_line(first, again):
+    text = f"S-0-{first}-0\tOne\n\nS-1-0-0\ttwo\n\nS-0-{again}-0\tthree\n"
+    assert read_split(text.encode()).lengths.tolist() == [1, 1, 1]
+
+
+def test_the_real_training_files_read_the_same_joined_and_written_again():
+    paths = real_data("cad21/train-p1.txt"), real_data("cad21/train-p2.txt")
+    split = read_split(*paths)
+    for joined in (b"\n".join(path.read_bytes() for path in paths), format_gold(split).encode()):
+        again = read_split(joined)
+        assert (len(again), again.words, again.digest) == (1241, split.words, split.digest)
+
+
 def test_pos_tags_are_kept_where_every_file_has_them():
     tagged = plain(each_row(BLOCKS, lambda *row: [*row, "NN", " "])).encode()
     assert read_split(tagged, tagged).pos == ("NN",) * 36
     assert read_split(tagged, GOLD.encode()).pos is None
+
+
+def test_an_input_file_may_have_further_columns():
+    split = read_split(plain(blocks_of(SPLIT, ["NN"] * 18)).encode())
+    assert (split.words, split.gold) == (SPLIT.words, None)
 
 
 def test_with_other_ids_the_blank_lines_decide():

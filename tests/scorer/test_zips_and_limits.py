@@ -64,8 +64,10 @@ def test_a_zip_that_is_too_large_is_not_unpacked_whatever_size_it_claims(claimed
         (b"a", MAX_BYTES, "Line 1: The line has 50,000,000 characters"),
         (b"\n", MAX_BYTES, "50,000,000 lines"),
         (b"a\tb\t1\n", MAX_BYTES, "8,333,333 lines"),
+        (b"12," * 300 + b"\n", MAX_BYTES, "separators between cells"),
         (b"\xff", MAX_BYTES, "not UTF-8"),
     ],
+    ids=["too large", "one line", "blank lines", "short lines", "many cells", "binary"],
 )
 def test_huge_garbage(piece, size, expected):
     [problem] = problems(piece * (size // len(piece)))

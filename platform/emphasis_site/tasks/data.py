@@ -3,7 +3,7 @@
 from functools import lru_cache
 
 import emphasis_scorer
-from emphasis_scorer import format_gold, format_input, read_split
+from emphasis_scorer import FormatError, InputError, format_gold, format_input, read_split
 from emphasis_site import storage
 from emphasis_site.tasks.models import Split, SplitVersion
 
@@ -12,7 +12,12 @@ FOLDER = "splits"
 
 def serialize(tokens: emphasis_scorer.Split) -> bytes:
     """Splits are stored in the plain format, however and in how many files they arrived."""
-    return (format_input(tokens) if tokens.gold is None else format_gold(tokens)).encode()
+    content = (format_input(tokens) if tokens.gold is None else format_gold(tokens)).encode()
+    try:
+        read_split(content)  # a split that could not be read again would fail every upload
+    except FormatError as error:
+        raise InputError(f"Joined into one, the split's files cannot be read. {error}") from error
+    return content
 
 
 def add_version(split: Split, tokens: emphasis_scorer.Split, file: str) -> SplitVersion:

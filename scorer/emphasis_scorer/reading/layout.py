@@ -11,7 +11,7 @@ from emphasis_scorer.errors import refusal
 from emphasis_scorer.reading.numbers import looks_numeric
 from emphasis_scorer.wording import excerpt
 
-Kind = Literal["gold", "input", "predictions", "unknown"]
+Kind = Literal["gold", "input", "input with further columns", "predictions", "unknown"]
 T = TypeVar("T", bound=Hashable)
 
 FILLER = ' \t\xa0\f,;"'  # a line of nothing else is blank: spreadsheets write such lines
@@ -49,6 +49,11 @@ def detect_layout(lines: list[str]) -> Layout:
 
 def commonest(items: Iterable[T]) -> T:
     return Counter(items).most_common(1)[0][0]
+
+
+def holds_tags(cell: str) -> bool:
+    """Whether the cell is meant as several annotators' tags or counts, be they right or wrong."""
+    return "|" in cell.strip(" |")
 
 
 def _separator(sample: dict[int, str]) -> str:
@@ -106,4 +111,8 @@ def _kind(cells: list[str]) -> Kind:
         return "input"
     if TAGS.fullmatch(cells[2]):
         return "gold"
-    return "predictions" if looks_numeric(cells[2]) else "unknown"
+    if looks_numeric(cells[2]):
+        return "predictions"
+    if _NUMBERED_ID.fullmatch(cells[0]) and not any(map(holds_tags, cells[2:])):
+        return "input with further columns"
+    return "unknown"

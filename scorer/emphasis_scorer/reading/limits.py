@@ -5,6 +5,7 @@ MAX_PATH_BYTES = 500_000_000  # a plain file given as a path
 MAX_MEMBERS = 100
 MAX_LINES = 3_000_000
 MAX_LINE_LENGTH = 10_000
+SEPARATORS_PER_LINE = 10  # times the limit on lines; a cell costs some 60 bytes of memory
 
 
 def max_prediction_lines(tokens: int) -> int:

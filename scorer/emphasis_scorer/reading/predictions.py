@@ -12,7 +12,12 @@ from emphasis_scorer.errors import MAX_PROBLEMS, Problem, refusal, refuse_any
 from emphasis_scorer.reading import matching, mismatch
 from emphasis_scorer.reading.layout import detect_layout
 from emphasis_scorer.reading.limits import max_prediction_lines
-from emphasis_scorer.reading.numbers import cut_decimals, describe_fault, parse_numbers
+from emphasis_scorer.reading.numbers import (
+    cut_decimals,
+    describe_fault,
+    looks_numeric,
+    parse_numbers,
+)
 from emphasis_scorer.reading.source import Source, naming, read_lines
 from emphasis_scorer.reading.table import Table, make_table
 from emphasis_scorer.rules import Rules
@@ -73,12 +78,15 @@ def _read_any(lines: list[str], split: Split) -> tuple[Floats, list[str]]:
     layout = detect_layout(lines)
     if layout.kind in _WRONG_KIND:
         raise refusal(_WRONG_KIND[layout.kind], layout.first_row + 1)
-    table = make_table(lines, layout)
+    table = make_table(lines, layout, max_prediction_lines(len(split.ids)))
     rows = matching.identify(table, split)
+    cells = table.column(2)
+    if not any(map(looks_numeric, cells)):
+        message = f"The third column holds no numbers; it begins with {excerpt(cells[0])}. {_CELLS}"
+        raise refusal(message, table.lines[0])
+    numbers = parse_numbers(cells)
     positions, misfits, warnings = _match(rows, split)
     reworded = [] if misfits else matching.reworded(rows, split, positions)
-    cells = table.column(2)
-    numbers = parse_numbers(cells)
     refuse_any(misfits, _shifted(table, reworded), _bad_numbers(table, cells, numbers))
     if reworded:
         row = reworded[0]

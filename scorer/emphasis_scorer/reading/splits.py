@@ -8,7 +8,7 @@ import numpy as np
 
 from emphasis_scorer.errors import Problem, refusal, refuse_any
 from emphasis_scorer.reading.instances import instance_lengths
-from emphasis_scorer.reading.layout import TAGS, detect_layout
+from emphasis_scorer.reading.layout import TAGS, detect_layout, holds_tags
 from emphasis_scorer.reading.limits import MAX_LINES
 from emphasis_scorer.reading.numbers import cut_decimals, describe_fault, parse_numbers
 from emphasis_scorer.reading.source import Source, naming, read_lines
@@ -61,12 +61,12 @@ def _read_one(source: Source) -> Split:
         )
     if layout.kind == "unknown":
         raise refusal(f"This is neither a gold file nor an input file. {_CELLS}")
-    table = make_table(lines, layout)
+    table = make_table(lines, layout, MAX_LINES)
     _mend_words(table, is_gold=layout.kind == "gold")
     ids, words, tags = table.column(0), table.column(1), table.column(2)
     unnamed = _unnamed(table, ids, words)
-    if layout.kind == "input":
-        refuse_any(unnamed, _stray_cells(table))
+    if layout.kind != "gold":
+        refuse_any(unnamed, _stray_gold(table))
         return Split(tuple(ids), tuple(words), instance_lengths(table, ids))
     cells, pos = table.column(4), table.column(5)
     gold = parse_numbers(cells)
@@ -87,8 +87,7 @@ def _mend_words(table: Table, is_gold: bool) -> None:
         if len(row) > usual:
             cells = len(row) - usual + 1
             next_cell = "".join(row[1 + cells : 2 + cells]).strip()
-            has_tags = any("|" in cell and TAGS.fullmatch(cell.strip()) for cell in row[2:])
-            if TAGS.fullmatch(next_cell) if is_gold else not has_tags:
+            if TAGS.fullmatch(next_cell) if is_gold else not any(map(holds_tags, row[2:])):
                 table.join_word(index, cells)
 
 
@@ -106,11 +105,11 @@ def _unnamed(table: Table, ids: list[str], words: list[str]) -> Iterator[Problem
             )
 
 
-def _stray_cells(table: Table) -> Iterator[Problem]:
+def _stray_gold(table: Table) -> Iterator[Problem]:
     for row, line in zip(table.rows, table.lines, strict=True):
-        if rest := " ".join(row[2:]).strip():
+        if any(map(holds_tags, row[2:])):
             yield Problem(
-                f"{excerpt(rest)} follows the word, but the file's first lines have no gold. "
+                "This token has gold, but the file's first tokens have none. "
                 "Give gold for every token or for none.",
                 line,
             )

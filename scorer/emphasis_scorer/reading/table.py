@@ -7,7 +7,9 @@ from functools import cached_property
 
 import numpy as np
 
+from emphasis_scorer.errors import refusal
 from emphasis_scorer.reading.layout import FILLER, Layout, commonest
+from emphasis_scorer.reading.limits import SEPARATORS_PER_LINE
 from emphasis_scorer.split import Ints
 
 _QUOTED_CELL = r'"(?:[^"\t]|"")*+"'  # no word holds a tab, so quotes around one are two words'
@@ -41,8 +43,13 @@ class Table:
         parts[1 : 1 + cells] = [self.separator.join(parts[1 : 1 + cells])]
 
 
-def make_table(lines: list[str], layout: Layout) -> Table:
+def make_table(lines: list[str], layout: Layout, max_lines: int) -> Table:
     body = lines[layout.first_row :]
+    if "".join(body).count(layout.separator) > (limit := SEPARATORS_PER_LINE * max_lines):
+        raise refusal(
+            f"The file has more than the limit of {limit:,} separators between cells. "
+            "Check that it is the right file, and leave out any further columns."
+        )
     if layout.has_row_numbers:
         row_number = re.compile(rf' *"?\d*"? *{layout.separator}')
         body = [line[match.end() :] if (match := row_number.match(line)) else line for line in body]
