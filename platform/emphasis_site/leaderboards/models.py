@@ -2,6 +2,7 @@ from django.db import models
 from django.urls import reverse
 from django.utils import timezone
 
+from emphasis_site.jobs.models import Job
 from emphasis_site.submissions.models import Evaluation
 from emphasis_site.tasks.models import Phase, SplitVersion, Task
 
@@ -39,3 +40,34 @@ class SnapshotRow(models.Model):
 
     def __str__(self) -> str:
         return self.name
+
+
+class Statistics(models.Model):
+    """What a worker derived from one set of counted runs. It holds for no other set."""
+
+    phase = models.ForeignKey(Phase, models.CASCADE, related_name="statistics")
+    fingerprint = models.CharField(max_length=64)
+    # By slice, "all" being one: the evaluations that cannot be told from the leader's.
+    tied = models.JSONField(default=dict)
+    # How the teams did on each instance. It betrays the gold.
+    difficulty = models.JSONField(default=dict)
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["phase", "fingerprint"], name="one_row_per_set_of_runs")
+        ]
+
+    def __str__(self) -> str:
+        return f"Statistics of {self.phase}"
+
+
+class Description(models.Model):
+    """A split's statistics, as `emphasis describe` gives them. Empty until its job is done."""
+
+    version = models.OneToOneField(SplitVersion, models.CASCADE, related_name="description")
+    job = models.OneToOneField(Job, models.CASCADE, related_name="description")
+    of_words = models.JSONField(null=True)  # from the ids and words alone
+    of_gold = models.JSONField(null=True)
+
+    def __str__(self) -> str:
+        return f"Description of {self.version}"
