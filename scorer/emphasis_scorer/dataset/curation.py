@@ -1,0 +1,185 @@
+"""Raw annotations to gold, through the three filters of PSED."""
+
+from collections.abc import Iterator
+from dataclasses import asdict, dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from emphasis_scorer.analysis.kappa import Kappa, fleiss, kappa_of
+from emphasis_scorer.dataset.annotations import Panel, read_annotations
+from emphasis_scorer.dataset.selection import select
+from emphasis_scorer.errors import InputError
+from emphasis_scorer.reading.source import Source
+from emphasis_scorer.split import Ints, Split
+from emphasis_scorer.wording import counted
+
+MIN_KAPPA = -0.05
+
+Panels = dict[int, Panel]
+
+
+@dataclass(frozen=True)
+class Step:
+    """What remains after `raw`, `checks`, `slides` or `outliers`, and its kappa over all tokens."""
+
+    name: str
+    instances: int
+    annotations: int
+    kappa: Kappa
+
+
+@dataclass(frozen=True)
+class DroppedAnnotator:
+    annotator: str
+    instances: list[int]
+
+
+@dataclass(frozen=True)
+class DroppedInstance:
+    """`reason` is `not annotated`, `failed checks` or `low kappa`."""
+
+    instance: int
+    reason: str
+    kappa: float | None = None
+
+
+@dataclass(frozen=True)
+class Outlier:
+    instance: int
+    annotator: str
+    kappa_before: float | None
+    kappa_after: float
+
+
+@dataclass(frozen=True)
+class Curation:
+    """Instances are named by their position in the input."""
+
+    gold: Split
+    steps: tuple[Step, ...]
+    dropped_annotators: tuple[DroppedAnnotator, ...]
+    dropped_instances: tuple[DroppedInstance, ...]
+    dropped_outliers: tuple[Outlier, ...]
+    warnings: tuple[str, ...]
+
+    def as_dict(self) -> dict[str, Any]:
+        lists = ("steps", "dropped_annotators", "dropped_instances", "dropped_outliers")
+        return {
+            "instances": len(self.gold),
+            "tokens": len(self.gold.ids),
+            **{name: list(map(asdict, getattr(self, name))) for name in lists},
+            "warnings": list(self.warnings),
+        }
+
+
+def curate(
+    split: Split,
+    annotations: Source,
+    *,
+    drop_failed: bool = True,
+    min_kappa: float = MIN_KAPPA,
+    drop_outliers: bool = True,
+) -> Curation:
+    """`annotations` is a CSV file's path or bytes. A `min_kappa` of -1 keeps every slide."""
+    if not -1 <= min_kappa <= 1:
+        raise InputError(f"The threshold for kappa must be from -1 to 1, not {min_kappa}.")
+    raw = read_annotations(annotations, split)
+    lengths: list[int] = split.lengths.tolist()
+    panels = dict(sorted(raw.panels.items()))
+    dropped = [DroppedInstance(i, "not annotated") for i in range(len(split)) if i not in panels]
+    steps = [_step("raw", panels, lengths)]
+
+    failed = raw.failed if drop_failed else set()
+    annotators = tuple(
+        DroppedAnnotator(name, [i for i, panel in panels.items() if name in panel])
+        for name in sorted(failed)
+    )
+    panels = {i: _without(panel, failed) for i, panel in panels.items()}
+    dropped += [DroppedInstance(i, "failed checks") for i, panel in panels.items() if not panel]
+    panels = {i: panel for i, panel in panels.items() if panel}
+    steps.append(_step("checks", panels, lengths))
+
+    kappas = {i: _kappa(_marks(panel, lengths[i])) for i, panel in panels.items()}
+    low = {i: kappa for i, kappa in kappas.items() if kappa is not None and kappa < min_kappa}
+    dropped += [DroppedInstance(i, "low kappa", kappa) for i, kappa in low.items()]
+    panels = {i: panel for i, panel in panels.items() if i not in low}
+    steps.append(_step("slides", panels, lengths))
+    if not panels:
+        raise InputError(
+            f"No slide is left: {counted(len(failed), 'annotator')} failed a check, and kappa is "
+            f"below {min_kappa} on {counted(len(low), 'slide')}."
+        )
+
+    outliers = tuple(_outliers(panels, lengths)) if drop_outliers else ()
+    panels |= {o.instance: _without(panels[o.instance], {o.annotator}) for o in outliers}
+    steps.append(_step("outliers", panels, lengths))
+
+    warnings = []
+    if drop_failed and not raw.has_checks:
+        warnings.append("No row has a value for passed_check, so nobody was dropped for a check.")
+    for message, numbers in {
+        "These rows repeat earlier ones, and count once": raw.repeated_rows,
+        "These instances have a single annotator": [i for i in panels if len(panels[i]) == 1],
+        "Nobody chose a token of these instances, so any prediction is right there": [
+            i for i in panels if not any(panels[i].values())
+        ],
+    }.items():
+        if numbers:
+            warnings.append(f"{message}: {', '.join(map(str, numbers))}.")
+    dropped.sort(key=lambda each: each.instance)
+    gold = _gold(split, panels)
+    return Curation(gold, tuple(steps), annotators, tuple(dropped), outliers, tuple(warnings))
+
+
+def _without(panel: Panel, annotators: set[str]) -> Panel:
+    return {name: chosen for name, chosen in panel.items() if name not in annotators}
+
+
+def _marks(panel: Panel, length: int) -> Ints:
+    """Shaped (annotators, tokens), in order of name, so that the order of rows cannot matter."""
+    marks = np.zeros((len(panel), length), dtype=np.int64)
+    for row, name in enumerate(sorted(panel)):
+        marks[row, list(panel[name])] = 1
+    return marks
+
+
+def _kappa(marks: Ints) -> float | None:
+    """Rounded, so that equal values tie and a value on the threshold is not below it."""
+    chosen = marks.sum(axis=0)
+    kappa = fleiss(np.column_stack([chosen, len(marks) - chosen]))
+    return None if kappa is None else round(kappa, 12)
+
+
+def _outliers(panels: Panels, lengths: list[int]) -> Iterator[Outlier]:
+    """Nobody is dropped whose removal would leave kappa undefined, as that of one of two does."""
+    for instance, panel in panels.items():
+        marks = _marks(panel, lengths[instance])
+        after = {
+            name: kappa
+            for row, name in enumerate(sorted(panel))
+            if (kappa := _kappa(np.delete(marks, row, axis=0))) is not None
+        }
+        if after:
+            name = max(after, key=after.__getitem__)
+            yield Outlier(instance, name, _kappa(marks), after[name])
+
+
+def _tags(panels: Panels, lengths: list[int]) -> list[str]:
+    tags: list[str] = []
+    for instance, panel in panels.items():
+        marks = _marks(panel, lengths[instance])
+        begins = np.diff(marks, prepend=0) == 1
+        tags += map("|".join, np.array(list("OIB"))[marks + begins].T.tolist())
+    return tags
+
+
+def _step(name: str, panels: Panels, lengths: list[int]) -> Step:
+    annotations = sum(map(len, panels.values()))
+    return Step(name, len(panels), annotations, kappa_of(_tags(panels, lengths)))
+
+
+def _gold(split: Split, panels: Panels) -> Split:
+    tags = _tags(panels, split.lengths.tolist())
+    shares = [(each.count("B") + each.count("I")) / (each.count("|") + 1) for each in tags]
+    return replace(select(split, list(panels)), tags=tuple(tags), gold=np.array(shares))

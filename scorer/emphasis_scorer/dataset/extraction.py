@@ -1,0 +1,181 @@
+"""PDF decks to the slides that are worth annotating."""
+
+import os
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from dataclasses import asdict, dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from emphasis_scorer.dataset import crowd
+from emphasis_scorer.dataset.pdf import read_deck
+from emphasis_scorer.dataset.pdf.document import UNKNOWN
+from emphasis_scorer.dataset.tokens import BULLET, tokenize
+from emphasis_scorer.errors import InputError
+from emphasis_scorer.split import Split
+from emphasis_scorer.wording import counted, excerpt
+
+MIN_TOKENS, MAX_TOKENS = 13, 181  # the shortest and the longest slide of PSED
+
+_WORD = re.compile(r"[^\W\d_]{2}|^[aAI]$")
+_PUNCTUATION = set(f"{BULLET}.,:;?!'\"‘’“”…–—-/&")
+_LONGEST_TOKEN = 1_000
+_SHARED_BY_STEPS = 0.8
+
+
+@dataclass(frozen=True)
+class Slide:
+    deck: str
+    page: int  # from 1, as a PDF viewer counts
+    lines: tuple[tuple[str, ...], ...]
+
+    @cached_property
+    def words(self) -> tuple[str, ...]:
+        return tuple(word for line in self.lines for word in line)
+
+
+@dataclass(frozen=True)
+class LeftOut:
+    """`reason` is empty, overlay, formulas, unreadable, short, long or repeated."""
+
+    deck: str
+    page: int
+    reason: str
+    detail: str
+
+
+@dataclass(frozen=True)
+class Failure:
+    file: str
+    reason: str
+
+
+@dataclass(frozen=True)
+class Extraction:
+    slides: tuple[Slide, ...]
+    left_out: tuple[LeftOut, ...]
+    failed: tuple[Failure, ...]
+
+    @cached_property
+    def split(self) -> Split:
+        """The slides with CAD21's ids, whose last number counts on through the slide."""
+        ids = []
+        for number, slide in enumerate(self.slides):
+            lines = (index for index, line in enumerate(slide.lines) for _ in line)
+            ids += [f"S-{number}-{line}-{position}" for position, line in enumerate(lines)]
+        words = tuple(word for slide in self.slides for word in slide.words)
+        lengths = np.array([len(slide.words) for slide in self.slides], dtype=np.int64)
+        return Split(tuple(ids), words, lengths)
+
+    def crowd_csv(self) -> str:
+        """One row per slide, for a crowd platform. It is also the record of each slide's deck."""
+        return crowd.format_csv((slide.deck, slide.page, slide.lines) for slide in self.slides)
+
+    def as_dict(self) -> dict[str, Any]:
+        return {
+            "instances": len(self.slides),
+            "tokens": len(self.split.ids),
+            "decks": dict(Counter(slide.deck for slide in self.slides)),
+            "left_out": list(map(asdict, self.left_out)),
+            "failed": list(map(asdict, self.failed)),
+        }
+
+
+def extract(
+    pdfs: Iterable[str | os.PathLike[str]],
+    *,
+    min_tokens: int = MIN_TOKENS,
+    max_tokens: int = MAX_TOKENS,
+) -> Extraction:
+    """A PDF that cannot be read is listed in `failed`, and does not stop the others."""
+    if not 1 <= min_tokens <= max_tokens:
+        raise InputError(f"No slide can have from {min_tokens} to {max_tokens} tokens.")
+    kept: dict[str, Slide] = {}
+    left_out, failed = [], []
+    names: set[str] = set()
+    for path in map(Path, pdfs):
+        try:
+            pages = read_deck(path)
+        except InputError as error:
+            failed.append(Failure(_printable(str(path)), str(error)))
+            continue
+        names.add(deck := _unused(_printable(path.name), names))
+        slides = [Slide(deck, number, _tokens(lines)) for number, lines in enumerate(pages, 1)]
+        steps = dict(_overlay_steps(slides))
+        for slide in slides:
+            if slide.page in steps:
+                fault = "overlay", f"a step of page {steps[slide.page]}"
+            elif found := _fault(slide.words, min_tokens, max_tokens):
+                fault = found
+            elif (first := kept.setdefault(_wording(slide), slide)) is not slide:
+                fault = "repeated", f"the same words as page {first.page} of {first.deck}"
+            else:
+                continue
+            left_out.append(LeftOut(deck, slide.page, *fault))
+    return Extraction(tuple(kept.values()), tuple(left_out), tuple(failed))
+
+
+def _tokens(lines: list[str]) -> tuple[tuple[str, ...], ...]:
+    """A nameless glyph that stands alone is an icon or a part of a formula, not a lost word."""
+    tokenized = (tuple(token for token in tokenize(line) if token != UNKNOWN) for line in lines)
+    return tuple(filter(None, tokenized))
+
+
+def _printable(name: str) -> str:
+    return "".join(char if char.isprintable() else "?" for char in name)
+
+
+def _unused(name: str, names: set[str]) -> str:
+    """Decks from different folders may have the same file name."""
+    candidates = (f"{name} ({number})" for number in range(2, len(names) + 2))
+    return next(each for each in (name, *candidates) if each not in names)
+
+
+def _wording(slide: Slide) -> str:
+    return " ".join(word.casefold() for word in slide.words if word not in _PUNCTUATION)
+
+
+def _overlay_steps(slides: list[Slide]) -> Iterator[tuple[int, int]]:
+    """Pages that show a slide in stages, each with the fullest page of its slide."""
+    groups: list[list[Slide]] = []
+    for slide in slides:
+        if groups and _is_same_slide(_fullest(groups[-1]), slide):
+            groups[-1].append(slide)
+        else:
+            groups.append([slide])
+    for group in groups:
+        fullest = _fullest(group)
+        yield from ((each.page, fullest.page) for each in group if each is not fullest)
+
+
+def _fullest(slides: list[Slide]) -> Slide:
+    return max(reversed(slides), key=lambda slide: len(slide.words))
+
+
+def _is_same_slide(first: Slide, second: Slide) -> bool:
+    if not first.lines or first.lines[:1] != second.lines[:1]:
+        return False
+    shared = (Counter(first.words) & Counter(second.words)).total()
+    return shared >= _SHARED_BY_STEPS * min(len(first.words), len(second.words))
+
+
+def _fault(tokens: tuple[str, ...], shortest: int, longest: int) -> tuple[str, str] | None:
+    content = [token for token in tokens if token not in _PUNCTUATION]
+    if not content:
+        return "empty", "no text but headers and footers, if any"
+    if len(longest_token := max(content, key=len)) > _LONGEST_TOKEN:
+        return "unreadable", f"{excerpt(longest_token)} has over {_LONGEST_TOKEN:,} characters"
+    for token in content:
+        if UNKNOWN in token and (len(token) > 3 or _WORD.search(token)):
+            return "unreadable", f"the font does not name every character of {excerpt(token)}"
+    if 2 * (words := sum(bool(_WORD.search(token)) for token in content)) < len(content):
+        return "formulas", f"mostly formulas or numbers: {counted(words, 'word')} in {len(content)}"
+    if len(tokens) < shortest:
+        return "short", f"{counted(len(tokens), 'token')}, fewer than {shortest}"
+    if len(tokens) > longest:
+        return "long", f"{counted(len(tokens), 'token')}, more than {longest}"
+    return None

@@ -1,0 +1,48 @@
+"""Write a command's files whole or not at all, and never over one of its inputs."""
+
+import os
+from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
+from itertools import combinations
+from pathlib import Path
+
+from emphasis_scorer.errors import InputError
+
+
+def check_targets(targets: Sequence[Path], inputs: Iterable[Path]) -> None:
+    """To be called before the work, which may be long."""
+    for first, second in combinations(targets, 2):
+        if first.resolve() == second.resolve():
+            raise InputError(f"{first} is given for two outputs. Use two names.")
+    sources = [path for path in inputs if path.exists()]
+    for target in targets:
+        if target.exists() and any(map(target.samefile, sources)):
+            raise InputError(f"{target} is an input, and would be overwritten. Use another name.")
+        if target.suffix.lower() == ".pdf":  # as after --out *.pdf
+            raise InputError(f"{target} is named as a PDF, but would hold text. Use another name.")
+        if target.exists() and not target.is_file():
+            raise InputError(f"{target} is not a file. Give the name of a file to write.")
+        folder = next(parent for parent in target.resolve().parents if parent.exists())
+        if not (folder.is_dir() and os.access(folder, os.W_OK)):
+            raise InputError(f"Cannot write {target}: {folder} is not a folder open to writing.")
+
+
+def write_all(texts: Mapping[Path, str]) -> None:
+    """No file is replaced until all are written, so a full disk leaves the old ones intact."""
+    drafts: dict[Path, Path] = {}
+    try:
+        for number, (path, text) in enumerate(texts.items()):
+            target = path.resolve()
+            target.parent.mkdir(parents=True, exist_ok=True)
+            drafts[target] = target.with_name(f".emphasis-{os.getpid()}-{number}.part")
+            drafts[target].write_bytes(text.encode())
+        for path, draft in drafts.items():
+            if path.exists():
+                draft.chmod(path.stat().st_mode)
+            draft.replace(path)
+    except OSError as error:
+        raise InputError(f"Cannot write {path}: {error.strerror}.") from error
+    finally:
+        for draft in drafts.values():
+            with suppress(OSError):
+                draft.unlink()

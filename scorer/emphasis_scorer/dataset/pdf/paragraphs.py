@@ -1,0 +1,95 @@
+"""Join the rows that one paragraph was wrapped into."""
+
+import re
+from collections.abc import Iterable, Set
+from dataclasses import dataclass
+from functools import cached_property
+
+from emphasis_scorer.dataset.pdf.geometry import Box, around
+from emphasis_scorer.dataset.pdf.rows import Row
+
+_WORD = re.compile(r"\w+(?:-\w+)*")
+_BROKEN = re.compile(r"(?<![\w-])\w[\w-]*-$")
+# These begin a compound far more often than they are the first syllables of a word.
+_FIRST_PARTS = {"cost", "cross", "high", "large", "long", "low", "non", "self", "short", "well"}
+
+
+@dataclass(frozen=True, eq=False)
+class Paragraph:
+    rows: list[Row]
+    drawn: int  # its place in the order of drawing
+
+    @cached_property
+    def box(self) -> Box:
+        return around(row.box for row in self.rows)
+
+    def text(self, vocabulary: Set[str]) -> str:
+        text = f"{self.rows[0].marker} {self.rows[0].text}".strip()
+        for row in self.rows[1:]:
+            head, tail = _BROKEN.search(text), _WORD.match(row.text)
+            if not (head and tail) or tail[0] in ("and", "or"):  # as in pre- and post-war
+                text += " "
+            elif not _is_compound(head[0][:-1], tail[0], vocabulary):
+                text = text[:-1]
+            text += row.text
+        return text
+
+
+def vocabulary_of(rows: Iterable[Row]) -> set[str]:
+    """The deck's words, without the two halves that a row's first and last word may be."""
+    words: set[str] = set()
+    broken = False
+    for row in rows:
+        found = _WORD.findall(row.text.lower())[broken:]
+        broken = row.text.endswith("-")
+        words.update(found[:-1] if broken else found)
+    return words
+
+
+def _is_compound(head: str, tail: str, vocabulary: Set[str]) -> bool:
+    """Whether a hyphen at the end of a row belongs to the word. The deck's own spelling decides."""
+    if (head + tail).lower() in vocabulary:
+        return False
+    if not ((head + tail).isalpha() and tail.islower()):
+        return True
+    head = head.lower()
+    both_are_words = {head, tail} <= vocabulary and min(len(head), len(tail)) > 2
+    return f"{head}-{tail}" in vocabulary or both_are_words or head in _FIRST_PARTS
+
+
+def paragraphs_of(rows: list[Row], right_edge: float) -> list[Paragraph]:
+    """`right_edge` is where text that spans the page is wrapped."""
+    groups: list[list[Row]] = []
+    for row in rows:
+        if groups and _continues(groups[-1], row, right_edge):
+            groups[-1].append(row)
+        else:
+            groups.append([row])
+    return [Paragraph(group, drawn) for drawn, group in enumerate(groups)]
+
+
+def _continues(rows: list[Row], row: Row, right_edge: float) -> bool:
+    """A PDF does not say where a paragraph ends, so this weighs what a reader would."""
+    last, em = rows[-1], row.size
+    is_next = 0.7 * em < row.box.bottom - last.box.bottom < 1.6 * em
+    if row.marker or not is_next or abs(last.size - em) > 0.1 * em:
+        return False
+    indent = row.box.left - last.box.left
+    is_flush = abs(indent) < 0.3 * em
+    is_centred = not is_flush and abs(row.box.centre - last.box.centre) < 0.5 * em
+    is_closed = last.text.endswith((".", "?", "!", ":"))
+    if is_flush and rows[0].marker and not is_closed:
+        return True
+    # Under a typed bullet, the next row starts at the bullet, and under a term, further in.
+    if not (is_centred or -2 * em < indent < last.box.width / 2):
+        return False
+    needed = last.box.width + row.words[0].box.width + 0.5 * em
+    if needed < max(each.box.width for each in (*rows, row)) + min(0, indent):
+        return False  # the word would have fitted, so the row was ended on purpose
+    if last.text.endswith(("-", ",")) or (row.text[0].islower() and len(last.words) > 1):
+        return True
+    if len(rows) > 1 and not is_closed:
+        return True
+    if is_centred:
+        return needed > 0.75 * right_edge
+    return last.box.left + needed > right_edge and needed > 0.3 * right_edge

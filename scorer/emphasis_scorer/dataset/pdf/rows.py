@@ -1,0 +1,156 @@
+"""Glyphs to rows: runs of text on one baseline, each with its bullet or number."""
+
+import re
+import unicodedata
+from collections.abc import Iterator
+from dataclasses import dataclass
+from statistics import median
+
+from emphasis_scorer.dataset.pdf.document import UNKNOWN, Glyph, Page
+from emphasis_scorer.dataset.pdf.geometry import Box, around
+from emphasis_scorer.dataset.tokens import BULLET
+
+# In ems.
+_WORD_GAP = 0.14
+_COLUMN_GAP = 1.5
+_MARKER_GAP = 4
+
+_SYMBOLS = f"•‣⁃∙·◦⋆▪■-◿★☆☐-☒♦❖✓✔✗✘✦✧➔-➾\ue000-\uf8ff{UNKNOWN}"
+_BULLET = re.compile(f"[-–—−*∗»›→⇒§{_SYMBOLS}]")
+_SURE_BULLET = re.compile(f"[{_SYMBOLS.removesuffix(UNKNOWN)}]")
+_SYMBOL_FONT = re.compile("wingdings|webdings|dingbats|msam", re.IGNORECASE)
+_NUMBER = re.compile(r"\(?(?:\d{1,2}|[a-z]|[ivx]{2,4})[.)]")
+_ACCENTS = dict(
+    zip(
+        "`´ˆ˜¯˘˙¨˚˝ˇ¸",
+        "\u0300\u0301\u0302\u0303\u0304\u0306\u0307\u0308\u030a\u030b\u030c\u0327",
+        strict=True,
+    )
+)
+_LIGATURES = {code: unicodedata.normalize("NFKC", chr(code)) for code in range(0xFB00, 0xFB07)}
+_HYPHENS = dict.fromkeys([0xAD, 0x2010, 0x2011], "-")
+
+
+@dataclass(frozen=True)
+class Word:
+    text: str
+    box: Box
+    font: str
+
+
+@dataclass(frozen=True)
+class Row:
+    """`box` is that of the words: it stands on their baseline, and is as high as their type."""
+
+    marker: str
+    words: list[Word]
+    box: Box
+
+    @property
+    def size(self) -> float:
+        return self.box.height
+
+    @property
+    def text(self) -> str:
+        return " ".join(word.text for word in self.words).replace(". . .", "...")  # TeX's dots
+
+
+def rows_of(page: Page) -> list[Row]:
+    """In the order in which they were drawn."""
+    rows: dict[tuple[str, int, int], Row] = {}
+    small = [box for box in page.shapes if 0.5 * box.height < box.width < 2 * box.height]
+    for words in _runs(_words(page.glyphs)):
+        row = _row(words, small)
+        x, y = (round(place / row.size * 2) for place in (row.box.left, row.box.bottom))
+        # A shadow is the same text once more, slightly shifted.
+        if not any((row.text, x + dx, y + dy) in rows for dx in (-1, 0, 1) for dy in (-1, 0, 1)):
+            rows[row.text, x, y] = row
+    return list(rows.values())
+
+
+def _words(glyphs: list[Glyph]) -> Iterator[Word]:
+    groups: list[list[Glyph]] = [[]]
+    for glyph in glyphs:
+        last = groups[-1]
+        if glyph.text.isspace():
+            groups.append([])
+        elif last and _adjoins(last[-1].box, glyph.box, _WORD_GAP) and not _is_bullet(last[0]):
+            last.append(glyph)
+        else:
+            groups.append([glyph])
+    for group in filter(None, groups):
+        if text := _spell(group):
+            span, size = around(each.box for each in group), median(each.size for each in group)
+            baseline = max(group, key=lambda each: each.size).box.bottom
+            yield Word(text, Box(span.left, baseline - size, span.right, baseline), group[0].font)
+
+
+def _is_bullet(glyph: Glyph) -> bool:
+    return bool(_SURE_BULLET.fullmatch(glyph.text))
+
+
+def _adjoins(first: Box, second: Box, gap: float) -> bool:
+    em = max(first.height, second.height)
+    level = abs(first.bottom - second.bottom) < 0.6 * em
+    return level and -em < second.left - first.right < gap * em
+
+
+def _spell(glyphs: list[Glyph]) -> str:
+    texts = [glyph.text for glyph in glyphs]
+    for index, glyph in enumerate(glyphs):
+        # TeX draws an accent as a glyph of its own, over the letter.
+        for other in (index + 1, index - 1) if glyph.text in _ACCENTS else ():
+            if 0 <= other < len(glyphs) and texts[other].isalpha():
+                letter = glyphs[other].box
+                if letter.left < glyph.box.centre < letter.right:
+                    texts[other] = texts[other].replace("ı", "i") + _ACCENTS[glyph.text]
+                    texts[index] = ""
+                    break
+    text = unicodedata.normalize("NFC", "".join(texts).translate(_LIGATURES | _HYPHENS))
+    return "".join(char for char in text if unicodedata.category(char) not in ("Cc", "Cf", "Cs"))
+
+
+def _runs(words: Iterator[Word]) -> list[list[Word]]:
+    runs: list[list[Word]] = []
+    for word in words:
+        last = runs[-1] if runs else []
+        gap = _MARKER_GAP if len(last) == 1 and _marker(last[0]) else _COLUMN_GAP
+        if last and _adjoins(last[-1].box, word.box, gap):
+            last.append(word)
+        else:
+            runs.append([word])
+    return runs
+
+
+def _marker(word: Word) -> str:
+    if _NUMBER.fullmatch(word.text):
+        return word.text
+    if "CMEX" in word.font:
+        return ""  # TeX's large brackets and operators
+    if len(word.text) == 1 and (_BULLET.match(word.text) or _SYMBOL_FONT.search(word.font)):
+        return BULLET
+    return BULLET if word.text == "o" and "Courier" in word.font else ""  # PowerPoint's ring
+
+
+def _row(words: list[Word], shapes: list[Box]) -> Row:
+    marker, first = "", words[0]
+    if len(words) > 1:
+        marker = _marker(first)
+        em = words[1].box.height
+        if first.text.isdecimal() and any(s.holds(first.box) for s in shapes if s.width < 1.5 * em):
+            marker = f"{first.text}."  # Beamer's numbered ball
+    words = words[1:] if marker else words
+    longest = max(words, key=lambda word: len(word.text)).box
+    box = Box(words[0].box.left, longest.top, words[-1].box.right, longest.bottom)
+    if not marker and any(_is_drawn_bullet(shape, box) for shape in shapes):
+        marker = BULLET
+    return Row(marker, words, box)
+
+
+def _is_drawn_bullet(shape: Box, text: Box) -> bool:
+    em = text.height
+    return (
+        0.15 * em < shape.height < em
+        and 0 < text.left - shape.right < 1.5 * em
+        and 0 < text.bottom - shape.middle < 0.7 * em
+    )

@@ -1,0 +1,146 @@
+"""Divide gold into train, dev and test, and describe the task that they make."""
+
+import random
+import re
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import UTC, datetime, time
+from typing import Any
+
+import numpy as np
+import tomli_w
+
+from emphasis_scorer.dataset.crowd import read_decks
+from emphasis_scorer.dataset.selection import select
+from emphasis_scorer.errors import InputError
+from emphasis_scorer.reading.source import Source
+from emphasis_scorer.rules import PRESETS
+from emphasis_scorer.split import Split
+from emphasis_scorer.wording import counted, excerpt
+from emphasis_scorer.writing import format_gold, format_input
+
+SHARES = {"train": 0.7, "dev": 0.1, "test": 0.2}
+
+_GOLD_FILES = {"train": "train.txt", "dev": "dev.txt", "test": "test-gold.txt"}
+_SHUFFLES = 200
+_NOTICEABLE = 0.05
+_PREFACE = """\
+# Create the task with: emphasis import task.toml
+# Practice is open at once. The other phases stay closed until you date them, here or in the panel.
+# Keep test-gold.txt to yourself.
+
+"""
+
+
+@dataclass(frozen=True)
+class Partition:
+    """`splits` has the keys train, dev and test, and so has `decks` if they were kept together."""
+
+    splits: dict[str, Split]
+    decks: dict[str, list[str]] | None
+    seed: int
+
+    @property
+    def warnings(self) -> list[str]:
+        total = sum(map(len, self.splits.values()))
+        cause = "instances" if self.decks is None else "decks"
+        return [
+            f"{name} has {len(split) / total:.0%} of the instances, not {SHARES[name]:.0%}: "
+            f"there are too few {cause} to come closer."
+            for name, split in self.splits.items()
+            if abs(len(split) / total - SHARES[name]) > _NOTICEABLE
+        ]
+
+    def files(self, slug: str, title: str, preset: str = "cad21") -> dict[str, str]:
+        """The text of each file, by name: the gold, the test input and a `task.toml`."""
+        _check_names(slug, title)
+        if preset not in PRESETS:
+            raise InputError(f"The preset must be {' or '.join(PRESETS)}, not {excerpt(preset)}.")
+        cutoff = PRESETS[preset].cutoffs[-1]
+        for name in ("dev", "test"):
+            if self.splits[name].lengths.max() <= cutoff:
+                raise InputError(
+                    f"No instance of {name} has more than {cutoff} tokens, so {preset}'s RANK "
+                    "would be undefined there. Choose another task or seed, or add instances."
+                )
+        return {
+            **{file: format_gold(self.splits[name]) for name, file in _GOLD_FILES.items()},
+            "test-input.txt": format_input(self.splits["test"]),
+            "task.toml": _task_toml(slug, title, preset),
+        }
+
+    def as_dict(self) -> dict[str, Any]:
+        sizes = {
+            name: {
+                "instances": len(split),
+                "tokens": len(split.ids),
+                "decks": self.decks and self.decks[name],
+            }
+            for name, split in self.splits.items()
+        }
+        return {"seed": self.seed, "splits": sizes, "warnings": self.warnings}
+
+
+def partition(gold: Split, *, seed: int = 0, decks: Source | None = None) -> Partition:
+    """Split 70 / 10 / 20. With `decks`, the crowd CSV's path or bytes, no deck is divided."""
+    if gold.gold is None:
+        raise InputError("This is an input file. Splitting needs a gold file, as from curating.")
+    owners = None if decks is None else read_decks(decks, gold)
+    groups = defaultdict(list)
+    for instance, owner in enumerate(owners or range(len(gold))):
+        groups[owner].append(instance)
+    if len(groups) < len(SHARES):
+        found = counted(len(groups), "deck" if owners else "instance")
+        raise InputError(f"The gold has {found}, and train, dev and test need one each.")
+    dealt = _deal(list(groups.values()), seed, _SHUFFLES if owners else 1)
+    parts = dict(zip(SHARES, dealt, strict=True))
+    return Partition(
+        {name: select(gold, part) for name, part in parts.items()},
+        {name: sorted({owners[i] for i in part}) for name, part in parts.items()}
+        if owners
+        else None,
+        seed,
+    )
+
+
+def _deal(groups: Sequence[list[int]], seed: int, shuffles: int) -> list[list[int]]:
+    """Of some shuffles of the groups, take the one that can be cut closest to the shares."""
+    draws = random.Random(seed)  # of its methods, only random() is the same in every Python
+    targets = np.array(list(SHARES.values())) * sum(map(len, groups))
+
+    def attempt() -> tuple[float, list[list[int]]]:
+        order = sorted(groups, key=lambda _: draws.random())
+        ends = np.cumsum([len(group) for group in order])
+        first, second = (int(np.abs(ends - end).argmin()) + 1 for end in np.cumsum(targets[:2]))
+        first = min(first, len(order) - 2)
+        second = min(max(second, first + 1), len(order) - 1)
+        cuts = order[:first], order[first:second], order[second:]
+        parts = [sorted(instance for group in cut for instance in group) for cut in cuts]
+        return float(np.square([len(part) for part in parts] - targets).sum()), parts
+
+    return min((attempt() for _ in range(shuffles)), key=lambda each: each[0])[1]
+
+
+def _check_names(slug: str, title: str) -> None:
+    if not re.fullmatch(r"[A-Za-z0-9_-]{1,50}", slug):
+        raise InputError(
+            f"The slug {excerpt(slug)} must be 1 to 50 of the letters a to z, digits, - and _."
+        )
+    if not (0 < len(title.strip()) <= 200 and title.replace("\xa0", " ").isprintable()):
+        raise InputError("The title must be one line of 1 to 200 characters.")
+
+
+def _task_toml(slug: str, title: str, preset: str) -> str:
+    today = datetime.combine(datetime.now(UTC), time(), UTC)
+    task = {"slug": slug, "title": title, "preset": preset, "released": ["train", "dev"]}
+    public = {"scores": "public", "counts": "best", "daily_limit": 20}
+    hidden = {"scores": "hidden", "counts": "last", "total_limit": 10}
+    phases = [
+        {"slug": "practice", "split": "dev", "opens": today, **public},
+        {"slug": "evaluation", "split": "test", **hidden},
+        {"slug": "post-evaluation", "split": "test", **public},
+    ]
+    # Left to itself, tomli_w would write each phase on one line, which is hard to edit.
+    tables = [f"[[phases]]\n{tomli_w.dumps(phase)}" for phase in phases]
+    return _PREFACE + "\n".join([tomli_w.dumps({**task, "splits": _GOLD_FILES}), *tables])

@@ -1,0 +1,38 @@
+"""Cut a line of text into tokens, as the CAD21 files do."""
+
+import re
+
+BULLET = "•"
+
+_MONTHS = "Jan|Feb|Mar|Apr|Jun|Jul|Aug|Sept?|Oct|Nov|Dec"
+_ABBREVIATIONS = f"{_MONTHS}|vs|Ph\\.D|Inc|Ltd|Corp|Co|Dr|Mrs?|Ms|Prof|Jr|St|Mt"
+_UNITS = "[kcm]?m|[km]?g|[KMGT]B?|[ap]m"
+_LETTER = r"[^\W\d_]"
+_PART = r"\w\u0300-\u036f\u0900-\u0dff\ufffd"  # \w lacks accents and Indic vowel signs
+
+# The first alternative that fits wins.
+_TOKEN = re.compile(
+    rf"""
+      \([^\s()]*\w[^\s()]*\)(?!\w) | \[\w[^\s\[\]]*\](?!\w)     # one word in brackets
+    | (?:https?://|www\.)[^\s<>"“”]*[\w/]
+    | [\w.+-]{{1,64}}@[\w-]+(?:\.[\w-]+)+
+    | (?:{_ABBREVIATIONS})\.(?!\w) | (?:[A-Za-z]\.)+(?![\w.])   # Inc. and e.g. and J.
+    | and/or\b | w/o\b | [Cc]an(?=not\b)
+    | \d+(?:[.,]\d+)*(?=(?:{_UNITS})(?![\w-]))                  # the number of 15kg
+    | {_LETTER}+(?=(?i:n['’]t)\b) | (?<=\w)(?i:n['’]t|['’](?:s|re|ve|ll|d|m))\b
+    | (?:@|~(?=\d)|(?<!\S)[-.](?=\d))? [{_PART}]+
+      (?: (?: [-&@]                                             # long-term, R&D
+            | ['’](?!(?i:s|re|ve|ll|d|m)\b)                     # O’Dwyer
+            | (?<=\d)[,:/–](?=\d)                               # 1,000 and 8:00 and 2/3
+            | \.(?![A-Z][a-z])                                  # 2.5 and cms.gov
+          ) [{_PART}]+
+      )* (?:-(?!\S))?                                           # pre- and post-war
+    | \.{{2,}} | -{{2,}} | \S
+    """,
+    re.VERBOSE,
+)
+
+
+def tokenize(text: str) -> list[str]:
+    """Every character but white space ends up in exactly one token."""
+    return _TOKEN.findall(text)
