@@ -62,6 +62,8 @@ class Run:
 
     @classmethod
     def load(cls, folder: Path) -> Self:
+        if folder.is_file():
+            raise InputError(f"{folder} is a file. A saved run is the folder that --save made.")
         if not (folder / MANIFEST).is_file():
             raise InputError(
                 f"{folder} is not a saved run: it has no {MANIFEST}. "

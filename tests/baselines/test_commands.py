@@ -126,6 +126,9 @@ def test_a_missing_extra_names_the_remedy():
         ("best --train train.txt --resource extra=input.txt", "extra needs a gold file"),
         ("transformer --train train.txt --set embedder=none", "reads nothing"),
         ("transformer --train train.txt --model .", "Cannot load the model"),
+        ("transformer --train train.txt --model ./models/bert", "there is no such folder"),
+        ("transformer --train train.txt --model dev.txt", "there is no such folder"),
+        ("bilstm --train train.txt --resource elmo=dev.txt", "dev.txt is not a folder"),
     ],
 )
 def test_a_run_that_cannot_work_is_refused_with_the_cause(arguments, message):
@@ -172,6 +175,9 @@ def test_a_slide_in_another_encoding_is_refused(data):
         emphasis("suggest slide.txt")
 
 
-def test_a_folder_that_is_no_saved_run_is_named():
-    with pytest.raises(InputError, match="runs is not a saved run"):
-        emphasis(f"baseline predict runs {TARGET}")
+@pytest.mark.parametrize(
+    ("path", "message"), [("runs", "runs is not a saved run"), ("dev.txt", "dev.txt is a file")]
+)
+def test_a_path_that_is_no_saved_run_is_named(path, message):
+    with pytest.raises(InputError, match=message):
+        emphasis(f"baseline predict {path} {TARGET}")

@@ -113,6 +113,8 @@ class Elmo:
 
 
 def _only(folder: Path, name: str) -> Path:
+    if not folder.is_dir():
+        raise InputError(f"{folder} is not a folder. Give --resource elmo the one with its files.")
     found = list(folder.glob(f"*{name}"))
     if len(found) != 1:
         raise InputError(

@@ -38,6 +38,8 @@ def load_pretrained(name: str, revision: str | None = None, *, maps: bool = Fals
     try:
         if Path(name).is_dir():
             name = str(Path(name).resolve())
+        elif name.startswith((".", "~")) or Path(name).is_absolute() or Path(name).exists():
+            raise ValueError("there is no such folder")
         else:  # The hub's cache keeps a model's files in a folder named for their commit.
             revision = Path(str(cached_file(name, "config.json", revision=revision))).parent.name
         tokenizer = AutoTokenizer.from_pretrained(name, add_prefix_space=True, **options)
