@@ -17,7 +17,7 @@ _TOKEN = re.compile(
     | (?:https?://|www\.)[^\s<>"“”]*[\w/]
     | [\w.+-]{{1,64}}@[\w-]+(?:\.[\w-]+)+
     | (?:{_ABBREVIATIONS})\.(?!\w) | (?:[A-Za-z]\.)+(?![\w.])   # Inc. and e.g. and J.
-    | and/or\b | w/o\b | [Cc]an(?=not\b)
+    | and/or\b | w/o\b | C\+\+ | [Cc]an(?=not\b)
     | \d+(?:[.,]\d+)*(?=(?:{_UNITS})(?![\w-]))                  # the number of 15kg
     | {_LETTER}+(?=(?i:n['’]t)\b) | (?<=\w)(?i:n['’]t|['’](?:s|re|ve|ll|d|m))\b
     | (?:@|~(?=\d)|(?<!\S)[-.](?=\d))? [{_PART}]+

@@ -9,22 +9,27 @@ from pathlib import Path
 from emphasis_scorer.dataset.pdf.document import read_pages
 from emphasis_scorer.dataset.pdf.margins import without_furniture
 from emphasis_scorer.dataset.pdf.order import reading_order
-from emphasis_scorer.dataset.pdf.paragraphs import paragraphs_of, vocabulary_of
+from emphasis_scorer.dataset.pdf.paragraphs import paragraphs_of
 from emphasis_scorer.dataset.pdf.rows import rows_of
+from emphasis_scorer.dataset.pdf.spelling import Spelling
 from emphasis_scorer.errors import InputError
 
 
 def read_deck(path: Path) -> list[list[str]]:
     """Each page's lines. A line is a title, a paragraph, a list item or a table's cell."""
-    pages = [(page.box, rows_of(page)) for page in read_pages(path)]
+    pages, has_spaces = [], False
+    for page in read_pages(path):
+        pages.append((page.box, rows_of(page)))
+        has_spaces = has_spaces or any(glyph.text == " " for glyph in page.glyphs)
     if not any(rows for _, rows in pages):
         raise InputError(
             "It holds no text, so it is probably scanned. Export it again from the slides, or "
             "run OCR on it."
         )
     pages = without_furniture(pages)
-    vocabulary = vocabulary_of(row for _, rows in pages for row in rows)
+    # TeX leaves gaps between words, where other programs draw spaces.
+    spelling = Spelling((row.text for _, rows in pages for row in rows), is_tex=not has_spaces)
     widest = max((row.box.right / box.width for box, rows in pages for row in rows), default=0)
     edge = min(max(widest - 0.02, 0.85), 0.93)  # as a share of the page's width
     orders = (reading_order(paragraphs_of(rows, edge * box.width)) for box, rows in pages)
-    return [[paragraph.text(vocabulary) for paragraph in order] for order in orders]
+    return [[paragraph.text(spelling) for paragraph in order] for order in orders]

@@ -23,15 +23,15 @@ def without_furniture(pages: Pages) -> Pages:
 
 def _content(page: Box, rows: list[Row], body_size: float, repeated: set[Key]) -> Iterator[Row]:
     small = 0.85 * body_size
-    title_top = min((row.box.top for row in rows if row.size >= small), default=page.height)
+    title_top = min((row.box.top for row in rows if row.size > 1.1 * body_size), default=0)
     for row in rows:
         depth = row.box.middle / page.height
         edge = min(depth, 1 - depth)
         side = min(row.box.right, page.width - row.box.left) / page.width
         is_number = edge < 0.1 and row.size < 1.2 * body_size and _PAGE_NUMBER.fullmatch(row.text)
         # Navigation changes with the section, so it is told by its size and place alone.
-        is_navigation = row.size < small and (
-            edge < 0.05 or row.box.bottom < min(title_top, 0.2 * page.height)
+        is_navigation = row.size < 0.65 * body_size and (
+            edge < 0.05 or row.box.bottom < title_top < 0.25 * page.height
         )
         # A title may be repeated too, but it is neither small nor at the foot.
         is_running = _key(row, page) in repeated and (

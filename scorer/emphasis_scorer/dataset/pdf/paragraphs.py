@@ -1,17 +1,11 @@
 """Join the rows that one paragraph was wrapped into."""
 
-import re
-from collections.abc import Iterable, Set
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, reduce
 
 from emphasis_scorer.dataset.pdf.geometry import Box, around
 from emphasis_scorer.dataset.pdf.rows import Row
-
-_WORD = re.compile(r"\w+(?:-\w+)*")
-_BROKEN = re.compile(r"(?<![\w-])\w[\w-]*-$")
-# These begin a compound far more often than they are the first syllables of a word.
-_FIRST_PARTS = {"cost", "cross", "high", "large", "long", "low", "non", "self", "short", "well"}
+from emphasis_scorer.dataset.pdf.spelling import Spelling
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,38 +17,10 @@ class Paragraph:
     def box(self) -> Box:
         return around(row.box for row in self.rows)
 
-    def text(self, vocabulary: Set[str]) -> str:
-        text = f"{self.rows[0].marker} {self.rows[0].text}".strip()
-        for row in self.rows[1:]:
-            head, tail = _BROKEN.search(text), _WORD.match(row.text)
-            if not (head and tail) or tail[0] in ("and", "or"):  # as in pre- and post-war
-                text += " "
-            elif not _is_compound(head[0][:-1], tail[0], vocabulary):
-                text = text[:-1]
-            text += row.text
-        return text
-
-
-def vocabulary_of(rows: Iterable[Row]) -> set[str]:
-    """The deck's words, without the two halves that a row's first and last word may be."""
-    words: set[str] = set()
-    broken = False
-    for row in rows:
-        found = _WORD.findall(row.text.lower())[broken:]
-        broken = row.text.endswith("-")
-        words.update(found[:-1] if broken else found)
-    return words
-
-
-def _is_compound(head: str, tail: str, vocabulary: Set[str]) -> bool:
-    """Whether a hyphen at the end of a row belongs to the word. The deck's own spelling decides."""
-    if (head + tail).lower() in vocabulary:
-        return False
-    if not ((head + tail).isalpha() and tail.islower()):
-        return True
-    head = head.lower()
-    both_are_words = {head, tail} <= vocabulary and min(len(head), len(tail)) > 2
-    return f"{head}-{tail}" in vocabulary or both_are_words or head in _FIRST_PARTS
+    def text(self, spelling: Spelling) -> str:
+        first, *rest = self.rows
+        opening = f"{first.marker} {first.text}".strip()
+        return reduce(spelling.join, (row.text for row in rest), opening)
 
 
 def paragraphs_of(rows: list[Row], right_edge: float) -> list[Paragraph]:

@@ -106,7 +106,8 @@ def _spell(glyphs: list[Glyph]) -> str:
                     texts[other] = texts[other].replace("ı", "i") + _ACCENTS[glyph.text]
                     texts[index] = ""
                     break
-    text = unicodedata.normalize("NFC", "".join(texts).translate(_LIGATURES | _HYPHENS))
+    text = "".join(texts).replace("-\xad\u2010", "-")  # one hyphen, as macOS writes it
+    text = unicodedata.normalize("NFC", text.translate(_LIGATURES | _HYPHENS))
     return "".join(char for char in text if unicodedata.category(char) not in ("Cc", "Cf", "Cs"))
 
 

@@ -1,0 +1,111 @@
+"""The three commands as an organizer runs them, from PDFs to a scored upload."""
+
+import inspect
+import json
+import shutil
+from pathlib import Path
+
+import pytest
+from tests.dataset.samples import DECKS, annotate, emphasis, input_text, slides_of
+from tests.live import Site, until
+
+from emphasis_scorer import InputError, dataset, format_predictions, read_split
+from emphasis_scorer.dataset.files import check_targets, write_all
+from emphasis_site.cli import dataset as commands
+
+
+def test_from_pdfs_to_a_scored_upload(tmp_path):
+    shutil.copytree(DECKS, tmp_path, dirs_exist_ok=True)
+    done = emphasis(tmp_path, "extract scanned.pdf beamer.pdf impress.pdf --out slides.txt --json")
+    assert json.loads(done.stdout)["decks"] == {"beamer.pdf": 6, "impress.pdf": 6}
+    assert done.stderr.startswith("Warning: scanned.pdf: It holds no text")
+
+    marks = annotate(read_split(tmp_path / "slides.txt")) + "careless,0,1 2 3,false\n"
+    (tmp_path / "marks.csv").write_text(marks)
+    done = emphasis(tmp_path, "curate slides.txt marks.csv --out gold.txt --json")
+    assert [step["annotations"] for step in json.loads(done.stdout)["steps"]] == [109, 108, 108, 96]
+
+    done = emphasis(tmp_path, "split gold.txt --out t --by-deck slides.crowd.csv", status=1)
+    assert "has 2 decks" in done.stderr
+    done = emphasis(tmp_path, "split gold.txt --out Slides_2027 --json")
+    assert [part["instances"] for part in json.loads(done.stdout)["splits"].values()] == [8, 2, 2]
+
+    task = tmp_path / "Slides_2027"
+    dev = read_split(task / "dev.txt")
+    with Site(tmp_path) as site:
+        assert "gold hidden" in site.run("import", task / "task.toml")
+        token = site.add_team("slides-2027", "owls")
+        perfect = format_predictions(dev, dev.gold).encode()
+        assert site.serve().upload(token, "slides-2027", "practice", perfect).status_code == 202
+        assert until(lambda: site.board("slides-2027").get("owls"))["score"]["rank"] == 1
+
+
+def test_the_reports_name_what_was_dropped_and_an_earlier_split_is_kept(tmp_path):
+    (tmp_path / "in.txt").write_text(input_text(*[12] * 5))
+    (tmp_path / "marks.csv").write_text(annotate(slides_of(*[12] * 4)) + "careless,2,1,no\n")
+    report = emphasis(tmp_path, "curate in.txt marks.csv --out gold.txt").stdout
+    assert "'careless' on instance 2" in report
+    assert "4: not annotated" in report
+    assert (
+        "careless" not in emphasis(tmp_path, "curate in.txt marks.csv --out g --no-filters").stdout
+    )
+
+    assert (
+        "Next: emphasis import t/task.toml" in emphasis(tmp_path, "split gold.txt --out t").stdout
+    )
+    (tmp_path / "t/task.toml").write_text("edited")
+    assert "--force" in emphasis(tmp_path, "split gold.txt --out t --seed 1", status=1).stderr
+    assert (tmp_path / "t/task.toml").read_text() == "edited"
+    shutil.copy(tmp_path / "gold.txt", tmp_path / "t/dev.txt")
+    assert "is an input" in emphasis(tmp_path, "split t/dev.txt --out t --force", status=1).stderr
+
+
+def test_extract_writes_nothing_if_no_slide_is_left(tmp_path):
+    shutil.copy(DECKS / "impress.pdf", tmp_path)
+    done = emphasis(
+        tmp_path, "extract absent.pdf impress.pdf --out s.txt --min-tokens 99", status=1
+    )
+    assert "absent.pdf: No such file" in done.stderr
+    assert "impress.pdf, page 2: short (19 tokens, fewer than 99)" in done.stderr
+    assert [path.name for path in tmp_path.iterdir()] == ["impress.pdf"]
+
+
+def test_the_commands_have_the_librarys_defaults():
+    # They are written twice, so that `emphasis` starts without importing pdfminer.
+    for name in ("extract", "curate"):
+        options = inspect.signature(getattr(commands, name)).parameters
+        defaults = getattr(dataset, name).__kwdefaults__
+        assert {key: options[key].default for key in defaults} == defaults
+
+
+@pytest.mark.parametrize(
+    ("targets", "message"),
+    [
+        (["in.txt"], "is an input"),
+        (["link.txt"], "is an input"),
+        (["a.txt", "x/../a.txt"], "two outputs"),
+        (["first.PDF"], "named as a PDF"),
+        (["."], "not a file"),
+        (["in.txt/a.txt"], "not a folder"),
+    ],
+)
+def test_an_output_that_would_do_harm_or_fail_is_refused_first(tmp_path, targets, message):
+    (tmp_path / "in.txt").touch()
+    (tmp_path / "link.txt").hardlink_to(tmp_path / "in.txt")
+    with pytest.raises(InputError, match=message):
+        check_targets([tmp_path / name for name in targets], [tmp_path / "in.txt"])
+
+
+def test_a_full_disk_leaves_the_old_files_and_no_drafts(tmp_path, monkeypatch):
+    write = Path.write_bytes
+
+    def fill(path, data):
+        write(path, data[:1])
+        if data == b"second":
+            raise OSError(28, "No space left on device")
+
+    (tmp_path / "a").write_text("old")
+    monkeypatch.setattr(Path, "write_bytes", fill)
+    with pytest.raises(InputError, match="b: No space left"):
+        write_all({tmp_path / "a": "first", tmp_path / "b": "second"})
+    assert {path.name: path.read_text() for path in tmp_path.iterdir()} == {"a": "old"}

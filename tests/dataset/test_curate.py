@@ -1,0 +1,85 @@
+import numpy as np
+import pytest
+from tests.dataset.samples import HEADER, annotate, slides_of
+from tests.needs import real_data
+
+from emphasis_scorer import InputError, format_gold, format_input, read_split
+from emphasis_scorer.dataset import curate
+
+OFF = {"drop_failed": False, "min_kappa": -1, "drop_outliers": False}
+
+
+def curated(rows, *lengths, **options):
+    return curate(slides_of(*lengths), (HEADER + "\n".join(rows.split(";"))).encode(), **options)
+
+
+def test_runs_of_chosen_tokens_become_tags_counts_and_probabilities():
+    done = curated("b,0,1 3;a,0,0 1 2;c,0,;d,0,1", 4, **OFF)
+    assert format_gold(done.gold).splitlines() == [
+        "S-0-0-0\tw0x0\tB|O|O|O\t1|0|3\t0.25",
+        "S-0-0-1\tw0x1\tI|B|O|B\t2|1|1\t0.75",
+        "S-0-0-2\tw0x2\tI|O|O|O\t0|1|3\t0.25",
+        "S-0-0-3\tw0x3\tO|B|O|O\t1|0|3\t0.25",
+    ]
+
+
+def test_one_failed_check_drops_all_of_an_annotators_work():
+    done = curated("a,0,0,1;b,0,0;x,0,3;x,1,2,0", 4, 4, 4).as_dict()
+    assert done["dropped_annotators"] == [{"annotator": "x", "instances": [0, 1]}]
+    assert [(each["instance"], each["reason"]) for each in done["dropped_instances"]] == [
+        (1, "failed checks"),
+        (2, "not annotated"),
+    ]
+    assert [step["annotations"] for step in done["steps"]] == [4, 2, 2, 2]
+    assert [step["kappa"]["binary"] for step in done["steps"]] == pytest.approx([1 / 9, 1, 1, 1])
+
+
+def test_a_slide_is_dropped_below_the_threshold_but_not_on_it():
+    # Two annotators who each choose another one of n tokens have a kappa of -1 / (n - 1).
+    done = curated("a,0,0;b,0,1;a,1,0;b,1,1", 20, 21)
+    [dropped] = done.dropped_instances
+    assert (dropped.instance, dropped.kappa) == (0, pytest.approx(-1 / 19))
+    assert done.gold.ids[0] == "S-1-0-0"
+    with pytest.raises(InputError, match=r"No slide is left.*below 0\.1 on 2 slides"):
+        curated("a,0,0;b,0,1;a,1,0;b,1,1", 20, 21, min_kappa=0.1)
+
+
+def test_each_slide_loses_its_own_outlier_whatever_its_number_of_annotators():
+    done = curated("a,0,0;b,0,0;c,0,3;a,1,1;b,1,2;c,1,2;d,1,2;a,2,0;b,2,0 1;a,3,1", 4, 4, 4, 4)
+    assert [(o.instance, o.annotator, o.kappa_after) for o in done.dropped_outliers] == [
+        (0, "c", 1),
+        (1, "a", 1),
+    ]
+    assert done.gold.tags[::4] == ("B|B", "O|O|O", "B|B", "O")
+    assert done.gold.gold.tolist() == [1, 0, 0, 0, 0, 0, 1, 0, 1, 0.5, 0, 0, 0, 1, 0, 0]
+    assert "These instances have a single annotator: 3." in done.warnings
+
+
+def test_a_slide_without_any_mark_is_kept_with_a_warning():
+    done = curated("a,0,;b,0,;c,0,", 4)
+    assert (done.gold.tags[0], done.steps[-1].kappa.binary) == ("O|O|O", None)
+    assert done.warnings[-1].startswith("Nobody chose a token")
+
+
+def test_nine_annotators_leave_eight_and_the_order_of_rows_does_not_matter():
+    split = slides_of(15, 30, 22)
+    rows = annotate(split).splitlines(keepends=True)
+    forward = curate(split, "".join(rows).encode())
+    backward = curate(split, "".join([rows[0], *rows[:0:-1]]).encode())
+    assert format_gold(forward.gold) == format_gold(backward.gold)
+    assert {tags.count("|") + 1 for tags in forward.gold.tags} == {8}
+    assert forward.steps[3].kappa.binary > forward.steps[2].kappa.binary
+
+
+def test_cad21_dev_in_raw_form_gives_back_its_probabilities():
+    dev = read_split(real_data("cad21/dev.txt"))
+    rows = [HEADER]
+    for instance, span in enumerate(dev.spans):
+        for annotator in range(8):
+            chosen = [i for i, tags in enumerate(dev.tags[span]) if tags[2 * annotator] != "O"]
+            rows.append(f"a{annotator},{instance},{' '.join(map(str, chosen))}\n")
+    done = curate(read_split(format_input(dev).encode()), "".join(rows).encode(), **OFF)
+    gold = read_split(format_gold(done.gold).encode())
+    assert (gold.ids, gold.words) == (dev.ids, dev.words)
+    assert np.array_equal(gold.gold, dev.gold)
+    assert round(done.steps[-1].kappa.binary, 4) == 0.1645
