@@ -35,3 +35,24 @@ def may_see_scores(viewer: Viewer, phase: Phase, team: Team | None) -> bool:
 def gold_is_released(split: Split) -> bool:
     """Also required for per-instance results and tie-break ranges, which betray the gold."""
     return split.released and split.has_gold
+
+
+def may_analyse_run(viewer: Viewer, phase: Phase, team: Team | None) -> bool:
+    """Comparing a run that is not on the board, or opening its instances.
+
+    A paired test is one more measurement of the gold. A team that could test all its n runs against
+    each other would get about n² measurements for n tries, so this waits for the gold's release.
+    """
+    if phase.task.is_organized_by(viewer):
+        return True
+    return gold_is_released(phase.split) and may_see_scores(viewer, phase, team)
+
+
+def comparison_decimals(split: Split) -> int:
+    """Further digits would tell a reader nothing, and someone who probes a hidden gold much."""
+    return 6 if gold_is_released(split) else 3
+
+
+def past_records_are_public(counts: str) -> bool:
+    """Only where the best run counts has each run that set a record been on the board."""
+    return counts == Phase.Counts.BEST

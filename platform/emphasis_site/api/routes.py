@@ -1,12 +1,11 @@
 """The routes under /api/v1/."""
 
-from typing import Any
+from typing import Annotated, Any
 from uuid import UUID
 
-from django.http import Http404, HttpRequest, JsonResponse
-from django.shortcuts import get_object_or_404
+from django.http import Http404, HttpRequest, HttpResponse
 from django.utils import timezone
-from ninja import File, NinjaAPI, Status, UploadedFile
+from ninja import File, NinjaAPI, Query, Status, UploadedFile
 from ninja.responses import codes_4xx
 from ninja.security import HttpBearer
 
@@ -14,9 +13,15 @@ from emphasis_scorer import FormatError
 from emphasis_site.accounts.models import User
 from emphasis_site.accounts.tokens import owner_of
 from emphasis_site.api import errors, schemas
+from emphasis_site.api.boards import board_response
 from emphasis_site.fetching import get_phase, get_submission
-from emphasis_site.leaderboards.boards import Board, public_board
+from emphasis_site.jobs.models import Queue
+from emphasis_site.jobs.status import NO_WORKER, live_workers
+from emphasis_site.leaderboards.comparing import comparison_of
+from emphasis_site.leaderboards.runs import counted_runs
+from emphasis_site.leaderboards.scores import ALL
 from emphasis_site.middleware import arrival
+from emphasis_site.pages.leaderboards import get_board
 from emphasis_site.submissions import counting, intake
 from emphasis_site.submissions.checking import check_format, content_of
 from emphasis_site.submissions.models import Submission
@@ -45,6 +50,7 @@ for kind in errors.HANDLED:
     api.add_exception_handler(kind, errors.respond)
 
 PHASE = "/tasks/{slug:task}/phases/{slug:phase}"
+Slice = Annotated[str, Query(description="The slice to order, place and mark the rows by.")]
 
 
 def _or_error(schema: Any, status: int = 200) -> dict[Any, Any]:
@@ -97,16 +103,28 @@ def choose(request: Authenticated, id: str) -> Any:
 
 
 @api.get(f"{PHASE}/leaderboard", auth=None, response=_or_error(schemas.Leaderboard))
-def leaderboard(request: HttpRequest, task: str, phase: str) -> JsonResponse:
+def leaderboard(request: HttpRequest, task: str, phase: str, slice: Slice = ALL) -> HttpResponse:
     """While scores are not public, rows are in order of name, with null for place and score."""
-    return _board(public_board(get_phase(task, phase)))
+    return board_response(get_board(task, phase), slice)
 
 
 @api.get(PHASE + "/results/{int:number}", auth=None, response=_or_error(schemas.Leaderboard))
-def official_results(request: HttpRequest, task: str, phase: str, number: int) -> JsonResponse:
+def official_results(
+    request: HttpRequest, task: str, phase: str, number: int, slice: Slice = ALL
+) -> HttpResponse:
     """A version of the frozen results, counted from 1."""
-    found = get_phase(task, phase)
-    return _board(public_board(found, get_object_or_404(found.snapshots, number=number)))
+    return board_response(get_board(task, phase, number), slice)
+
+
+@api.get(f"{PHASE}/compare", auth=None, response=_or_error(schemas.Comparison))
+def compare(request: HttpRequest, task: str, phase: str, a: str, b: str) -> Any:
+    """A paired test of row `a` minus row `b` of the public leaderboard, each named by its `key`."""
+    board = get_board(task, phase)
+    runs = counted_runs(board)
+    for key in (a, b):
+        if key not in runs:
+            raise Http404(f"No row with a public score has the key {key!r}.")
+    return comparison_of(board, runs[a], runs[b])
 
 
 def _find(request: Authenticated, id: str) -> Submission:
@@ -129,12 +147,5 @@ def _submission(receipt: Receipt) -> dict[str, Any]:
         "score": receipt.score,
         "counts": receipt.counts,
         "removed": run.removed_at is not None,
+        "notice": NO_WORKER if receipt.is_pending and not live_workers(Queue.SCORING) else None,
     }
-
-
-def _board(board: Board) -> JsonResponse:
-    rows = [
-        {"place": row.place, "team": row.name, "baseline": row.is_baseline, "score": row.score}
-        for row in board.rows
-    ]
-    return JsonResponse({"rows": rows})

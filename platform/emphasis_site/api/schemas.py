@@ -35,6 +35,7 @@ class Submission(Schema):
     score: Score | None = Field(description="Null while there is none, or it is hidden.")
     counts: bool | None = Field(description="Null where it would betray a hidden score.")
     removed: bool
+    notice: str | None = Field(description="Why a pending run is not being scored.")
 
 
 class Submissions(Schema):
@@ -54,11 +55,41 @@ class Row(Schema):
     place: int | None
     team: str
     baseline: bool
+    key: str = Field(description="Names the row in a comparison.")
+    match_places: dict[str, int | None] | None = Field(description="The place on each Match_m.")
+    tied_with_leader: bool | None = Field(
+        description="Whether the team cannot be told from the leader, who is true too. "
+        "Null for a baseline, and for a moment after the standings change."
+    )
+    caveats: list[str] = Field(description="Of a baseline, such as “selected on dev”.")
     score: Score | None
+
+
+class Reference(Schema):
+    name: str
+    meaning: str
+    score: Score
 
 
 class Leaderboard(Schema):
     rows: list[Row]
+    references: list[Reference] = Field(description="Empty unless the gold is released.")
+
+
+class Difference(Schema):
+    instances: int
+    difference: float | None = Field(description="A's RANK minus B's.")
+    interval: list[float] | None = Field(description="Its paired 95% bootstrap interval.")
+    p_value: float | None = Field(description="Two-sided, and not corrected for other pairs.")
+
+
+class SliceDifference(Difference):
+    name: str
+
+
+class Comparison(Difference):
+    slices: list[SliceDifference]
+    signature: str
 
 
 class Phase(Schema):

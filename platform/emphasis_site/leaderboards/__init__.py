@@ -1,1 +1,1 @@
-"""Standings, frozen official results and their exports, all from stored evaluations."""
+"""Standings, frozen official results and their statistics, all from stored evaluations."""

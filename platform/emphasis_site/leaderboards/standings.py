@@ -1,76 +1,98 @@
 """Who stands where, from stored evaluations. These rows hold scores: `boards` guards them."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
-from typing import Any
+from functools import lru_cache
+from typing import NamedTuple
 
 from django.db.models import Q
 
+from emphasis_site.leaderboards.caveats import caveats_of
 from emphasis_site.leaderboards.models import Snapshot
-from emphasis_site.submissions.counting import merit
+from emphasis_site.leaderboards.scores import ALL, Part, StoredScore, read_score, score_text
 from emphasis_site.submissions.models import BaselineRun, Entry, Evaluation
 from emphasis_site.tasks.models import Phase, SplitVersion
 from emphasis_site.teams.models import Team, anonymous_name
 from emphasis_site.text import name_key
 
+_name_key = lru_cache(maxsize=4096)(name_key)
 
-@dataclass(frozen=True)
-class Row:
-    """A team, or with `baseline_id` a baseline. Without its score, a row has no place."""
+
+class Row(NamedTuple):
+    """A team, or with `baseline_id` a baseline. Only `ranked` gives a row its places."""
 
     name: str
     team_id: int | None = None
     baseline_id: int | None = None
     evaluation_id: int | None = None
-    score: dict[str, Any] | None = None
+    stored: StoredScore | None = None
+    caveats: tuple[str, ...] = ()
     place: int | None = None
+    match_places: tuple[int | None, ...] = ()
 
     @property
     def is_baseline(self) -> bool:
         return self.baseline_id is not None
 
-    def part(self, slice_name: str | None) -> dict[str, Any]:
-        """The score over all instances, or over one slice: both have `rank` and `match`."""
-        assert self.score is not None
-        if slice_name is None:
-            return self.score
-        return next(part for part in self.score["slices"] if part["name"] == slice_name)
+    @property
+    def key(self) -> str:
+        """Names the row in an address, and keeps doing so when another of its runs counts."""
+        return f"baseline-{self.baseline_id}" if self.is_baseline else f"team-{self.team_id}"
+
+    @property
+    def score(self) -> Part | None:
+        return self.stored and self.stored.parts[ALL]
+
+    def part(self, slice_name: str) -> Part:
+        assert self.stored is not None
+        return self.stored.parts[slice_name]
+
+    def merits(self, slice_name: str) -> tuple[float, ...]:
+        assert self.stored is not None
+        return self.stored.merits[slice_name]
 
 
-def places(values: Sequence[float | None]) -> list[int | None]:
-    """Equal values share a place, as in 1, 2, 2, 4. An undefined value has none."""
-    first: dict[float, int] = {}
-    for place, value in enumerate(sorted(map(merit, values), reverse=True), start=1):
-        first.setdefault(value, place)
-    return [None if value is None else first[merit(value)] for value in values]
+def places(merits: Sequence[float]) -> list[int | None]:
+    """Equal merits share a place, as in 1, 2, 2, 4. That of an undefined score has none."""
+    first = dict(zip(sorted(merits), range(len(merits), 0, -1), strict=True))
+    return [first[merit] if merit >= 0 else None for merit in merits]
 
 
-def ranked(rows: Iterable[Row], slice_name: str | None = None) -> list[Row]:
+def ranked(rows: Iterable[Row], slice_name: str = ALL) -> list[Row]:
     """Best first, with places for the teams. Baselines stand among them and take none."""
-    rows = sorted(
-        by_name(rows), key=lambda row: (-merit(row.part(slice_name)["rank"]), row.is_baseline)
-    )
-    ranks = [None if row.is_baseline else row.part(slice_name)["rank"] for row in rows]
-    return [replace(row, place=place) for row, place in zip(rows, places(ranks), strict=True)]
+    teams: list[Row] = []
+    baselines: list[Row] = []
+    for row in by_name(rows):
+        (teams if row.baseline_id is None else baselines).append(row)
+    columns = map(places, zip(*[row.merits(slice_name) for row in teams], strict=True))
+    placed = [
+        Row._make((*row[:-2], each[0], each[1:]))
+        for row, each in zip(teams, zip(*columns, strict=True), strict=True)
+    ]
+    return sorted(placed + baselines, key=lambda row: row.merits(slice_name)[0], reverse=True)
 
 
 def by_name(rows: Iterable[Row]) -> list[Row]:
-    return sorted(rows, key=lambda row: name_key(row.name))
+    return sorted(rows, key=lambda row: _name_key(row.name))
 
 
 def live_rows(phase: Phase, version: SplitVersion) -> list[Row]:
     """The counted run of each competing team, and the baselines, against one gold version."""
     entries = Entry.objects.filter(
         phase=phase, version=version, team__approved=True, team__standing=Team.Standing.ACTIVE
-    ).values_list("team", "team__name", "team__anonymous", phase.counts, f"{phase.counts}__score")
+    ).values_list(
+        "team", "team__name", "team__anonymous", phase.counts, score_text(f"{phase.counts}__score")
+    )
     rows = [
-        Row(anonymous_name(team) if anonymous else name, team, None, evaluation, score)
+        Row(anonymous_name(team) if anonymous else name, team, None, evaluation, read_score(score))
         for team, name, anonymous, evaluation, score in entries
     ]
     runs = {run.submission_id: run for run in _baselines(phase).values()}
     scored = Evaluation.objects.filter(version=version, submission__in=runs).exclude(scored_at=None)
-    for evaluation, submission, score in scored.values_list("pk", "submission", "score"):
-        rows.append(Row(str(runs[submission]), None, runs[submission].pk, evaluation, score))
+    for evaluation, submission, score in scored.values_list(
+        "pk", "submission", score_text("score")
+    ):
+        run = runs[submission]
+        rows.append(Row(str(run), None, run.pk, evaluation, read_score(score), caveats_of(run)))
     return ranked(rows)
 
 
@@ -80,26 +102,37 @@ def unscored_rows(phase: Phase) -> list[Row]:
         Q(submissions__phase=phase, submissions__removed_at=None)
     )
     rows = [
-        Row(team.public_name, team.pk)
-        for team in teams.only("name", "anonymous", "task").distinct()
+        Row(anonymous_name(team) if anonymous else name, team)
+        for team, name, anonymous in teams.order_by()
+        .values_list("pk", "name", "anonymous")
+        .distinct()
     ]
-    return by_name(rows + [Row(name, None, run.pk) for name, run in _baselines(phase).items()])
+    for name, run in _baselines(phase).items():
+        rows.append(Row(name, None, run.pk, caveats=caveats_of(run)))
+    return by_name(rows)
 
 
 def frozen_rows(snapshot: Snapshot) -> list[Row]:
     """Places and scores are as they were frozen. A wish for anonymity is honoured at any time."""
     run = "evaluation__submission"
-    rows = snapshot.rows.values_list(
-        "name",
-        f"{run}__team__anonymous",
-        f"{run}__team",
-        f"{run}__baseline",
-        "evaluation",
-        "evaluation__score",
+    frozen = list(
+        snapshot.rows.values_list(
+            "name",
+            f"{run}__team__anonymous",
+            f"{run}__team",
+            f"{run}__baseline",
+            "evaluation",
+            score_text("evaluation__score"),
+        )
     )
+    baselines = BaselineRun.objects.filter(pk__in=[row[3] for row in frozen if row[3]])
+    caveats = {each.pk: caveats_of(each) for each in baselines.defer("log")}
     return ranked(
-        Row(anonymous_name(team) if anonymous else name, team, baseline, evaluation, score)
-        for name, anonymous, team, baseline, evaluation, score in rows
+        Row(
+            anonymous_name(team) if anonymous else name,
+            *(team, baseline, evaluation, read_score(score), caveats.get(baseline, ())),
+        )
+        for name, anonymous, team, baseline, evaluation, score in frozen
     )
 
 

@@ -1,20 +1,34 @@
 """Template filters and tags, built into every template."""
 
+import re
 from datetime import UTC, datetime
 from typing import Any
 
 import nh3
 from django import template
 from django.conf import settings
-from django.utils.html import format_html
+from django.urls import reverse
+from django.utils.html import escape, format_html
 from django.utils.safestring import SafeString, mark_safe
 from markdown_it import MarkdownIt
 
+from emphasis_site import visibility
 from emphasis_site.forms import ANYWHERE_ON_EARTH
+from emphasis_site.leaderboards.scores import matches_of
+from emphasis_site.pages import drawing
+from emphasis_site.reports import tables
 
 register = template.Library()
 _MARKDOWN = MarkdownIt("js-default")
 _CLOCK = "%d %b %Y, %H:%M:%S"
+
+figure = register.filter(tables.figure)
+register.filter(tables.span)
+register.filter(tables.p_value)
+register.filter("matches", matches_of)
+register.filter(visibility.gold_is_released)
+register.inclusion_tag("charts/lines.html", name="lines")(drawing.lines_context)
+register.inclusion_tag("charts/bars.html", name="bars")(drawing.bars_context)
 
 
 @register.filter
@@ -23,19 +37,13 @@ def markdown(text: str) -> SafeString:
 
 
 @register.filter
-def figure(value: float | None) -> str:
-    return "–" if value is None else f"{value:.4f}"
+def signed(value: float | None, decimals: int = 4) -> str:
+    return tables.UNDEFINED if value is None else f"{value:+z.{decimals}f}".replace("-", "−")
 
 
 @register.filter
-def span(interval: list[float] | None) -> str:
-    return "–" if interval is None else f"{interval[0]:.3f} – {interval[1]:.3f}"
-
-
-@register.filter
-def matches(part: dict[str, Any]) -> list[float | None]:
-    """In the order of the cutoffs, which a database need not keep in a JSON object."""
-    return [part["match"][cutoff] for cutoff in sorted(part["match"], key=int)]
+def subscripted(text: str) -> SafeString:
+    return mark_safe(re.sub(r"Match_(\d+|m)\b", r"Match<sub>\1</sub>", escape(text)))
 
 
 @register.filter
@@ -72,6 +80,14 @@ def nav_link(context: Any, url: str, label: str, *also: str) -> SafeString:
     route = request.resolver_match.url_name if request.resolver_match else ""
     current = mark_safe(' aria-current="page"') if request.path == url or route in also else ""
     return format_html('<a href="{}"{}>{}</a>', url, current, label)
+
+
+@register.simple_tag(takes_context=True)
+def phase_link(context: Any, phase: Any, route: str) -> SafeString:
+    """To the same page of another phase."""
+    current = mark_safe(' aria-current="page"') if phase == context["phase"] else ""
+    url = reverse(route, args=[context["task"].slug, phase.slug])
+    return format_html('<a href="{}"{}>{}</a>', url, current, phase)
 
 
 @register.simple_tag(takes_context=True)

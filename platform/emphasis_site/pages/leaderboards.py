@@ -1,47 +1,49 @@
-"""The public leaderboard, live or frozen."""
+"""The public leaderboard, live or frozen, and its exports."""
 
-from typing import Any
-
-from django.http import Http404, HttpRequest, HttpResponse
+from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, render
 
 from emphasis_site.fetching import get_phase
 from emphasis_site.leaderboards.boards import Board, public_board
-from emphasis_site.leaderboards.standings import ranked
-from emphasis_site.teams.models import Team
+from emphasis_site.pages.board_table import View, board_table
+from emphasis_site.pages.responses import download
+from emphasis_site.reports.latex import as_latex
+from emphasis_site.reports.results import results_table
+from emphasis_site.reports.tables import as_csv
+
+FORMATS = {"csv": (as_csv, "text/csv"), "tex": (as_latex, "application/x-tex")}
 
 
-def leaderboard(request: HttpRequest, task: str, phase: str) -> HttpResponse:
-    board = public_board(get_phase(task, phase))
-    return render(request, "leaderboards/board.html", board_context(request, board))
-
-
-def results(request: HttpRequest, task: str, phase: str, number: int) -> HttpResponse:
-    found = get_phase(task, phase)
-    board = public_board(found, get_object_or_404(found.snapshots, number=number))
-    return render(request, "leaderboards/board.html", board_context(request, board))
-
-
-def board_context(request: HttpRequest, board: Board) -> dict[str, Any]:
-    phase, task = board.phase, board.phase.task
-    lengths = phase.split.version.lengths
-    slices = [
-        (part, sum(part.shortest <= length <= (part.longest or length) for length in lengths))
-        for part in task.rules.slices
-    ]
-    name = request.GET.get("slice") or None
-    if name and name not in [part.name for part, _ in slices]:
-        raise Http404
-    rows = [(row, None) for row in board.rows]
-    return {
-        "task": task,
-        "phase": phase,
+def leaderboard(
+    request: HttpRequest, task: str, phase: str, number: int | None = None
+) -> HttpResponse:
+    board = get_board(task, phase, number)
+    found = board.phase
+    context = {
+        "task": found.task,
+        "phase": found,
         "board": board,
-        "slices": slices,
-        "slice_name": name,
-        "rows": [(row, row.part(name)) for row in ranked(board.rows, name)]
-        if board.shows_scores
-        else rows,
-        "own_team": Team.objects.of(request.user, task),
-        "snapshots": list(phase.snapshots.all()),
+        "table": board_table(request, board),
+        "exports": View(slice=View.of(request, found.task).slice).link().rstrip("?"),
+        "latest": board.remember("latest", lambda: list(found.snapshots.reverse()[:1])),
+        "phases": board.remember("phases", lambda: list(found.task.phases.all())),
     }
+    return render(request, "leaderboards/board.html", context)
+
+
+def export(
+    request: HttpRequest, task: str, phase: str, suffix: str, number: int | None = None
+) -> HttpResponse:
+    board = get_board(task, phase, number)
+    slice_name = View.of(request, board.phase.task).slice
+    write, content_type = FORMATS[suffix]
+    content = board.remember((write, slice_name), lambda: write(results_table(board, slice_name)))
+    return download(content, f"leaderboard.{suffix}", f"{content_type}; charset=utf-8")
+
+
+def get_board(task: str, phase: str, number: int | None = None) -> Board:
+    """The live board, or with a number that version of the official results."""
+    found = get_phase(task, phase)
+    if number is None:
+        return public_board(found)
+    return public_board(found, get_object_or_404(found.snapshots, number=number))

@@ -73,6 +73,7 @@ def detail(request: SignedIn, id: UUID) -> HttpResponse:
         "phase": run.phase,
         "run": run,
         "receipt": receipt_of(request.user, run),
+        "may_analyse": visibility.may_analyse_run(request.user, run.phase, run.team),
         "is_member": run.team.has_member(request.user),
         "no_worker": not live_workers(Queue.SCORING),
     }

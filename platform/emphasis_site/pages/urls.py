@@ -1,10 +1,30 @@
 from django.urls import URLPattern, URLResolver, include, path
 
-from emphasis_site.pages import accounts, health, leaderboards, submissions, tasks, teams
+from emphasis_site.pages import (
+    accounts,
+    analysis,
+    dataset,
+    health,
+    leaderboards,
+    slides,
+    submissions,
+    tasks,
+    teams,
+)
 
-phase_patterns = [
+export_patterns = [
+    path(f"leaderboard.{suffix}", leaderboards.export, {"suffix": suffix})
+    for suffix in leaderboards.FORMATS
+]
+
+phase_patterns: list[URLPattern | URLResolver] = [
     path("leaderboard/", leaderboards.leaderboard, name="leaderboard"),
-    path("results/<int:number>/", leaderboards.results, name="results"),
+    path("results/<int:number>/", leaderboards.leaderboard, name="results"),
+    *(path(at, include(export_patterns)) for at in ("", "leaderboard/", "results/<int:number>/")),
+    path("charts/", analysis.charts, name="charts"),
+    path("compare/", analysis.compare, name="compare"),
+    path("instances/", slides.listing, name="instances"),
+    path("instances/<int:position>/", slides.slide, name="instance"),
     path("submit/", submissions.submit, name="submit"),
 ]
 
@@ -14,6 +34,7 @@ task_patterns: list[URLPattern | URLResolver] = [
     path("data/", tasks.data, name="data"),
     path("data/<slug:split>.txt", tasks.split_file, name="split-file"),
     path("data/<slug:split>/sample-submission.txt", tasks.sample_submission, name="sample-file"),
+    path("dataset/", dataset.statistics, name="dataset"),
     path("team/", teams.own_team, name="team"),
     path("team/profile/", teams.edit_profile, name="team-edit"),
     path("team/invitation/", teams.renew_invitation, name="team-invitation"),

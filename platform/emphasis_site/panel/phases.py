@@ -13,7 +13,7 @@ from emphasis_site.fetching import get_organized_phase, get_organized_task
 from emphasis_site.forms import MomentField
 from emphasis_site.leaderboards import freezing
 from emphasis_site.leaderboards.boards import organizers_board
-from emphasis_site.pages.leaderboards import board_context
+from emphasis_site.pages.board_table import board_table
 from emphasis_site.pages.responses import SignedIn, bind, form_page
 from emphasis_site.panel.editing import edit_page
 from emphasis_site.tasks.editing import PHASE_SETTINGS
@@ -71,12 +71,14 @@ def standings(request: SignedIn, task: str, phase: str) -> HttpResponse:
         messages.success(request, f"Version {snapshot.number} of the official results is frozen.")
         return request.path
 
-    context = board_context(request, organizers_board(found))
     return form_page(
         request,
         form,
         freeze,
         "panel/standings.html",
         obstacles=freezing.obstacles(found),
-        **context,
+        task=found.task,
+        phase=found,
+        table=board_table(request, organizers_board(found)),
+        snapshots=found.snapshots.all(),
     )

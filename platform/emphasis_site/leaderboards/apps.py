@@ -1,0 +1,10 @@
+from importlib import import_module
+
+from django.apps import AppConfig
+
+
+class LeaderboardsConfig(AppConfig):
+    name = "emphasis_site.leaderboards"
+
+    def ready(self) -> None:
+        import_module(f"{self.name}.refreshing")  # registers its jobs, and listens for changes

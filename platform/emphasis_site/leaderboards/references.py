@@ -1,0 +1,37 @@
+"""Scores that nobody handed in, against which to read a board. They come from the gold alone."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from emphasis_site.leaderboards.scores import ALL, Part, parts_of
+
+CHANCE = "Chance"
+AGREEMENT = "Annotators"
+_MEANINGS = {
+    CHANCE: "Chance is the score of a constant, and the mean score of a random order.",
+    AGREEMENT: "“Annotators” scores half of them against the other half. It is no ceiling: "
+    "both halves are noisier than the gold of all, so a system can pass it.",
+}
+
+
+@dataclass(frozen=True)
+class Reference:
+    name: str
+    parts: dict[str, Part]
+
+    @property
+    def score(self) -> Part:
+        return self.parts[ALL]
+
+    @property
+    def meaning(self) -> str:
+        return _MEANINGS[self.name]
+
+
+def references_in(figures: dict[str, Any] | None) -> list[Reference]:
+    """From a split's description, if it has one that was made with the gold."""
+    if not figures:
+        return []
+    agreement = figures["agreement"] and figures["agreement"]["half_vs_half"]
+    scores = {AGREEMENT: agreement, CHANCE: figures["chance"]}
+    return [Reference(name, parts_of(score)) for name, score in scores.items() if score]

@@ -1,0 +1,83 @@
+"""The runs that a viewer may look into: to compare two, or to see one's instances."""
+
+from contextlib import suppress
+from dataclasses import dataclass
+from uuid import UUID
+
+from django.db.models import Q
+
+from emphasis_scorer import Results, read_predictions
+from emphasis_scorer.split import Floats
+from emphasis_site import storage, visibility
+from emphasis_site.accounts.models import Viewer
+from emphasis_site.leaderboards.boards import Board
+from emphasis_site.leaderboards.scores import StoredScore, read_score, score_text
+from emphasis_site.leaderboards.statistics import load_results
+from emphasis_site.submissions.models import Evaluation, Submission
+from emphasis_site.tasks.data import tokens_of
+from emphasis_site.teams.models import Team
+
+
+@dataclass(frozen=True)
+class Run:
+    """`key` names it in an address: as its row on the board, or else by its submission's id."""
+
+    key: str
+    name: str
+    evaluation_id: int
+    is_baseline: bool = False
+
+
+def counted_runs(board: Board) -> dict[str, Run]:
+    """In the board's order. A board without scores has none."""
+    return {
+        row.key: Run(row.key, row.name, row.evaluation_id, row.is_baseline)
+        for row in board.rows
+        if row.evaluation_id
+    }
+
+
+def runs_for(viewer: Viewer, board: Board, *asked: str) -> dict[str, Run]:
+    """The board's runs and the viewer's own. An organizer also gets any that `asked` names."""
+    phase = board.phase
+    runs = counted_runs(board)
+    if phase.task.is_organized_by(viewer):
+        wanted = Q(submission__in=_ids(asked)) | Q(submission__team__memberships__user=viewer)
+    else:
+        team = Team.objects.of(viewer, phase.task)
+        if not (team and visibility.may_analyse_run(viewer, phase, team)):
+            return runs
+        wanted = Q(submission__team=team)
+    others = Evaluation.objects.filter(
+        wanted, version=board.version, submission__phase=phase, submission__team__isnull=False
+    ).exclude(scored_at=None)
+    for evaluation, run, team_name, number in others.order_by("-submission__number").values_list(
+        "pk", "submission", "submission__team__name", "submission__number"
+    ):
+        runs[str(run)] = Run(str(run), f"{team_name}, run {number}", evaluation)
+    return runs
+
+
+def results_of(board: Board, *runs: Run) -> list[Results]:
+    return load_results([run.evaluation_id for run in runs], board.phase.task.rules, board.version)
+
+
+def scores_of(*runs: Run) -> list[StoredScore]:
+    stored = Evaluation.objects.values_list(score_text("score"), flat=True)
+    return [read_score(stored.get(pk=run.evaluation_id)) for run in runs]
+
+
+def predictions_of(board: Board, run: Run) -> Floats:
+    def read() -> Floats:
+        file = Submission.objects.get(evaluations=run.evaluation_id).file
+        return read_predictions(storage.read(file), tokens_of(board.version)).values
+
+    return board.remember((predictions_of, run.evaluation_id), read)
+
+
+def _ids(keys: tuple[str, ...]) -> list[UUID]:
+    ids = []
+    for key in keys:
+        with suppress(ValueError):
+            ids.append(UUID(key))
+    return ids

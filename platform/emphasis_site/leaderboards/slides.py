@@ -1,0 +1,113 @@
+"""One instance, laid out in its lines, and the instances in order of difficulty.
+
+All of this shows the gold. The caller has asked `visibility.gold_is_released`.
+"""
+
+import re
+from dataclasses import dataclass
+from itertools import groupby
+from typing import Any
+
+import numpy as np
+
+from emphasis_scorer import Split
+from emphasis_scorer.results import defined
+from emphasis_scorer.split import Floats
+from emphasis_site.leaderboards.boards import Board
+from emphasis_site.leaderboards.models import Statistics
+from emphasis_site.leaderboards.runs import Run, results_of
+from emphasis_site.leaderboards.statistics import instance_scores
+from emphasis_site.tasks.data import tokens_of
+
+SHADES = 8  # above the lowest, which is none
+_LINE = re.compile(r"[A-Za-z]+-\d+-\d+(?=-\d+$)")  # S-<slide>-<line> of S-<slide>-<line>-<token>
+_OPENING_WORDS = 12
+
+
+@dataclass(frozen=True)
+class Token:
+    word: str
+    value: float
+    shade: int
+    share: float  # 1 among the top m and 0 outside; between, where it is tied at the cutoff
+    in_gold: bool
+
+
+@dataclass(frozen=True)
+class Listed:
+    """An instance with a run's score on it, and the teams' mean and best where these are known."""
+
+    number: int  # from 1
+    opening: str
+    length: int
+    score: float | None
+    mean: float | None
+    best: float | None
+    missed_by_all: bool
+
+
+def gold_lines(split: Split, index: int, m: int) -> list[list[Token]]:
+    """The gold set holds every token that is tied with the m-th highest."""
+    gold = _gold(split, index)
+    return _lines(split, index, m, gold, gold, np.ceil(_top_shares(gold, m)))
+
+
+def predicted_lines(split: Split, index: int, m: int, predictions: Floats) -> list[list[Token]]:
+    """Only the order of predictions counts, so shades span the instance's own range of values."""
+    values = predictions[split.spans[index]]
+    halves = values / 2 - values.min() / 2  # a range of finite values can overflow
+    levels = halves / (halves.max() or 1)
+    return _lines(split, index, m, values, levels, _top_shares(values, m))
+
+
+def difficulty_of(board: Board) -> dict[str, Any]:
+    """Empty without public scores, or until a worker has caught up with the counted runs."""
+    if not board.shows_scores:
+        return {}
+    stored = Statistics.objects.filter(phase=board.phase, fingerprint=board.fingerprint)
+    return stored.values_list("difficulty", flat=True).first() or {}
+
+
+def listing(board: Board, run: Run | None, difficulty: dict[str, Any]) -> list[Listed]:
+    split = tokens_of(board.version)
+    unknown = [None] * len(split)
+    scores = map(defined, instance_scores(*results_of(board, run))) if run else unknown
+    means, bests = difficulty.get("mean", unknown), difficulty.get("best", unknown)
+    missed = set(difficulty.get("missed", ()))
+    return [
+        Listed(index + 1, _opening(words), len(words), score, mean, best, index in missed)
+        for index, (words, score, mean, best) in enumerate(
+            zip((split.words[span] for span in split.spans), scores, means, bests, strict=True)
+        )
+    ]
+
+
+def _opening(words: tuple[str, ...]) -> str:
+    return " ".join(words[:_OPENING_WORDS]) + (" …" if len(words) > _OPENING_WORDS else "")
+
+
+def _gold(split: Split, index: int) -> Floats:
+    assert split.gold is not None
+    return split.gold[split.spans[index]]
+
+
+def _top_shares(values: Floats, m: int) -> Floats:
+    if len(values) <= m:
+        return np.zeros(len(values))
+    threshold = np.sort(values)[-m]
+    above, equal = values > threshold, values == threshold
+    shares: Floats = above + equal * (m - above.sum()) / equal.sum()
+    return shares
+
+
+def _lines(
+    split: Split, index: int, m: int, values: Floats, levels: Floats, shares: Floats
+) -> list[list[Token]]:
+    span = split.spans[index]
+    shades = np.rint(levels.clip(0, 1) * SHADES).astype(int)
+    in_gold = _top_shares(_gold(split, index), m) > 0
+    columns = (each.tolist() for each in (values, shades, shares, in_gold))
+    tokens = map(Token, split.words[span], *columns)
+    lines = (match[0] if (match := _LINE.match(each)) else "" for each in split.ids[span])
+    grouped = groupby(zip(lines, tokens, strict=True), key=lambda pair: pair[0])
+    return [[token for _, token in line] for _, line in grouped]

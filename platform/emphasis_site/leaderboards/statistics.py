@@ -1,0 +1,57 @@
+"""What only all counted runs together can tell: who is level with the leader, and what is hard."""
+
+import hashlib
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+import numpy as np
+
+from emphasis_scorer import Results, Rules, tied_with_leader
+from emphasis_scorer.results import defined, match_means
+from emphasis_scorer.split import Floats
+from emphasis_site.leaderboards.scores import ALL
+from emphasis_site.leaderboards.standings import Row
+from emphasis_site.submissions.models import Evaluation, unpack_results
+from emphasis_site.tasks.models import SplitVersion
+
+_MISSED_BELOW = 0.5  # at the lowest cutoff; tied predictions earn a little credit anywhere
+
+
+def slice_names(rules: Rules) -> list[str]:
+    return [ALL, *(part.name for part in rules.slices)]
+
+
+def counted_ids(rows: Iterable[Row]) -> list[int]:
+    """The teams' evaluations. Baselines take no place, so they enter no test for one."""
+    return sorted([row.evaluation_id for row in rows if row.team_id and row.evaluation_id])
+
+
+def fingerprint(ids: Sequence[int], version: SplitVersion) -> str:
+    """An evaluation never changes, so whatever was derived under the same fingerprint holds."""
+    return hashlib.sha256(f"{version.digest}{ids}".encode()).hexdigest()
+
+
+def load_results(ids: Sequence[int], rules: Rules, version: SplitVersion) -> list[Results]:
+    stored = dict(Evaluation.objects.filter(pk__in=ids).values_list("pk", "matches"))
+    return [unpack_results(stored[pk] or b"", rules, version) for pk in ids]
+
+
+def tied_ids(ids: Sequence[int], results: Sequence[Results], slice_name: str) -> list[int]:
+    marks = tied_with_leader(results, None if slice_name == ALL else slice_name)
+    return [pk for pk, tied in zip(ids, marks, strict=True) if tied]
+
+
+def instance_scores(results: Results) -> Floats:
+    """The mean of each instance's Match_m values, or NaN where it is too short for any."""
+    return match_means(results.matches.T)
+
+
+def difficulty(results: Sequence[Results]) -> dict[str, Any]:
+    """Each instance's mean and best score among the runs, and the instances that all runs miss."""
+    scores = np.stack([instance_scores(each) for each in results])
+    best_first = np.max([each.matches[:, 0] for each in results], axis=0)
+    return {
+        "mean": list(map(defined, scores.mean(axis=0))),
+        "best": list(map(defined, scores.max(axis=0))),
+        "missed": np.flatnonzero(best_first < _MISSED_BELOW).tolist(),
+    }

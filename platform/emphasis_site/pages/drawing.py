@@ -1,0 +1,82 @@
+"""Charts as SVG. Positions are percentages, so a chart fits any width and its text keeps its size.
+
+Colours and dashes come from classes, since the content security policy allows no inline style.
+"""
+
+from collections.abc import Sequence
+from itertools import accumulate, pairwise
+from typing import Any
+
+from django.utils.safestring import SafeString, mark_safe
+
+from emphasis_site.reports.charts import Axis, Bars, Lines
+from emphasis_site.reports.tables import figure
+
+_MARKERS = (
+    "M-5 0a5 5 0 1 0 10 0a5 5 0 1 0-10 0",
+    "M-4.5-4.5h9v9h-9z",
+    "M0-6 6 5H-6z",
+    "M0-6.5 6.5 0 0 6.5-6.5 0z",
+    "M0 6 6-5H-6z",
+    "M-2-6h4v4h4v4h-4v4h-4v-4h-4v-4h4z",
+)
+_SMALL_MARKER = "M-2.5 0a2.5 2.5 0 1 0 5 0a2.5 2.5 0 1 0-5 0"
+
+
+def interval_bar(
+    axis: Axis, value: float | None, interval: Sequence[float] | None, guide: float | None
+) -> SafeString:
+    """A dot on its interval, and a guide to hold it against. Whatever is off the axis is cut."""
+    if value is None or interval is None:
+        return mark_safe("")
+    low, high, dot = (_percent(axis.share(each)) for each in (*interval, value))
+    shapes = ""
+    if guide is not None and axis.low <= guide <= axis.high:
+        at = _percent(axis.share(guide))
+        shapes += f'<line class="guide" x1="{at}" x2="{at}" y2="100%"/>'
+    if interval[1] >= axis.low and interval[0] <= axis.high:
+        shapes += f'<line x1="{low}" x2="{high}" y1="50%" y2="50%"/>'
+    if axis.low <= value <= axis.high:
+        shapes += f'<circle cx="{dot}" cy="50%" r="4"/>'
+    else:
+        shapes += f'<text x="{dot}" y="50%">{"‹" if value < axis.low else "›"}</text>'
+    return mark_safe(f'<svg class="interval" aria-hidden="true">{shapes}</svg>')  # only numbers
+
+
+def lines_context(chart: Lines) -> dict[str, Any]:
+    def place(point: tuple[float, float]) -> tuple[str, str]:
+        return _percent(chart.x.share(point[0])), _percent(1 - chart.y.share(point[1]))
+
+    series = []
+    for is_reference in (False, True):
+        chosen = [each for each in chart.series if each.is_reference == is_reference]
+        series += [
+            {
+                "name": each.name,
+                "style": f"{'reference' if is_reference else 'series'} n{number}",
+                "marker": _SMALL_MARKER if is_reference else _MARKERS[number],
+                "segments": [(*a, *b) for a, b in pairwise(map(place, chart.path(each)))],
+                "points": [(*place(point), figure(point[1])) for point in each.points],
+            }
+            for number, each in enumerate(chosen)
+        ]
+    y_ticks = [(_percent(1 - chart.y.share(value)), label) for value, label in chart.y.ticks]
+    return {"chart": chart, "series": series, "x_ticks": _ticks(chart.x), "y_ticks": y_ticks}
+
+
+def bars_context(chart: Bars) -> dict[str, Any]:
+    def pieces(values: Sequence[float]) -> list[tuple[str, str]]:
+        shares = list(map(chart.axis.share, values))
+        starts = accumulate(shares, initial=0.0)
+        return [(_percent(x), _percent(width)) for x, width in zip(starts, shares, strict=False)]
+
+    bars = [(label, pieces(values)) for label, values in chart.bars]
+    return {"chart": chart, "bars": bars, "ticks": _ticks(chart.axis)}
+
+
+def _ticks(axis: Axis) -> list[tuple[str, str]]:
+    return [(_percent(axis.share(value)), label) for value, label in axis.ticks]
+
+
+def _percent(share: float) -> str:
+    return f"{min(max(share, 0), 1):.1%}"

@@ -1,0 +1,83 @@
+"""What a chart shows, apart from how it is drawn. Each has a table that says the same in text."""
+
+import math
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+from emphasis_site.reports.tables import Table
+
+MOST_SERIES = 6  # as many as colours and markers can tell apart
+_MOST_STEPS = 5
+
+
+@dataclass(frozen=True)
+class Axis:
+    label: str
+    low: float
+    high: float
+    ticks: Sequence[tuple[float, str]]
+
+    def share(self, value: float) -> float:
+        return (value - self.low) / (self.high - self.low)
+
+
+@dataclass(frozen=True)
+class Series:
+    name: str
+    points: Sequence[tuple[float, float]]
+    is_reference: bool = False
+
+
+@dataclass(frozen=True)
+class Lines:
+    """With `steps`, each value holds until the next, and the last until the axis ends."""
+
+    name: str
+    title: str
+    x: Axis
+    y: Axis
+    series: Sequence[Series]
+    table: Table
+    steps: bool = False
+
+    def path(self, series: Series) -> list[tuple[float, float]]:
+        if not self.steps:
+            return list(series.points)
+        ends = [*(x for x, _ in series.points[1:]), self.x.high]
+        return [
+            corner
+            for (x, y), end in zip(series.points, ends, strict=True)
+            for corner in ((x, y), (end, y))
+        ]
+
+
+@dataclass(frozen=True)
+class Bars:
+    """One bar for each category, made of one piece for each of the `parts`, if it has any."""
+
+    name: str
+    title: str
+    category_label: str
+    axis: Axis
+    bars: Sequence[tuple[str, Sequence[float]]]
+    table: Table
+    parts: Sequence[str] = ()
+
+
+def round_step(extent: float, most_steps: int = _MOST_STEPS) -> float:
+    """The smallest of 1, 2, 5, 10, 20 and so on that covers the extent in so many steps."""
+    power: float = 10 ** math.floor(math.log10(extent / most_steps))
+    return next(n * power for n in (1, 2, 5, 10) if n * power * most_steps >= extent - 1e-12)
+
+
+def axis_over(label: str, values: Iterable[float], least: float = 0.02) -> Axis:
+    """From one round number to another, and at least `least` long."""
+    values = list(values)
+    low, high = min(values), max(values)
+    step = round_step(max(high - low, least))
+    first, last = math.floor(low / step + 1e-9), math.ceil(high / step - 1e-9)
+    if first == last:
+        first, last = (first - 1, last) if first else (first, last + 1)
+    decimals = max(0, -math.floor(math.log10(step)))
+    ticks = [(n * step, f"{n * step:,.{decimals}f}") for n in range(first, last + 1)]
+    return Axis(label, first * step, last * step, ticks)

@@ -1,0 +1,101 @@
+"""A table, and its CSV and Markdown forms."""
+
+import io
+import re
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from defusedcsv import csv
+
+UNDEFINED = "–"
+_MARKDOWN_SPECIAL = re.compile(r"[\\`*_\[\]<>|&~$#!]")
+
+
+def figure(value: float | None) -> str:
+    return UNDEFINED if value is None else f"{value:.4f}"
+
+
+def count(value: int | None) -> str:
+    return UNDEFINED if value is None else f"{value:,}"
+
+
+def span(interval: Sequence[float] | None) -> str:
+    return UNDEFINED if interval is None else f"{interval[0]:.3f} – {interval[1]:.3f}"
+
+
+def p_value(value: float | None) -> str:
+    return UNDEFINED if value is None else "<0.001" if value < 0.001 else f"{value:.3f}"
+
+
+def text(value: object) -> str:
+    return "" if value is None else str(value)
+
+
+@dataclass(frozen=True)
+class Column:
+    """Scripts find it in the CSV under `key`, and readers under `heading`. Either may be empty."""
+
+    key: str
+    heading: str = ""
+    show: Callable[[Any], str] = figure
+    is_text: bool = False
+    width: float | None = None  # as a share of the line, for text that has to wrap in print
+
+
+def words(key: str, heading: str, width: float | None = None) -> Column:
+    return Column(key, heading, text, is_text=True, width=width)
+
+
+@dataclass(frozen=True)
+class Table:
+    name: str
+    caption: str
+    columns: Sequence[Column]
+    rows: Sequence[Sequence[Any]]
+
+    @property
+    def shown(self) -> list[Column]:
+        return [column for column in self.columns if column.heading]
+
+    @property
+    def cells(self) -> list[list[tuple[Column, str]]]:
+        """What readers see, as plain text."""
+        return [
+            [
+                (column, column.show(value))
+                for column, value in zip(self.columns, row, strict=True)
+                if column.heading
+            ]
+            for row in self.rows
+        ]
+
+
+def as_csv(table: Table) -> str:
+    """Numbers keep every digit. Text that a spreadsheet would run gets a leading apostrophe."""
+    kept = [index for index, column in enumerate(table.columns) if column.key]
+    output = io.StringIO()
+    writer = csv.writer(output)
+    writer.writerow([table.columns[index].key for index in kept])
+    writer.writerows([_csv_value(row[index]) for index in kept] for row in table.rows)
+    return output.getvalue()
+
+
+def as_markdown(table: Table) -> str:
+    rows = [
+        [markdown_text(column.heading) for column in table.shown],
+        [":--" if column.is_text else "--:" for column in table.shown],
+        *([markdown_text(cell) for _, cell in row] for row in table.cells),
+    ]
+    lines = [f"| {' | '.join(row)} |" for row in rows]
+    return "\n".join([*lines, "", markdown_text(table.caption), ""])
+
+
+def markdown_text(plain: str) -> str:
+    return _MARKDOWN_SPECIAL.sub(r"\\\g<0>", " ".join(plain.split()))
+
+
+def _csv_value(value: object) -> object:
+    if isinstance(value, bool):
+        return str(value).lower()
+    return value.strip() if isinstance(value, str) else value  # no blank may hide a formula
