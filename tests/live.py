@@ -1,14 +1,17 @@
 """A real site in its own processes, on a free loopback port."""
 
+import json
 import os
 import re
 import socket
+import sqlite3
 import subprocess
 import sys
 import time
-from contextlib import suppress
+from contextlib import closing, suppress
 
 import httpx
+import psycopg
 
 EMPHASIS = [sys.executable, "-m", "emphasis_site"]
 
@@ -41,7 +44,7 @@ class Site:
             "DATABASE_URL": "",
             **variables,
         }
-        del self.environment["DJANGO_SETTINGS_MODULE"]
+        self.environment.pop("DJANGO_SETTINGS_MODULE", None)
         self.processes = []
 
     def __enter__(self):
@@ -91,6 +94,20 @@ class Site:
         assert done.returncode == status, done.stderr
         assert "Traceback" not in done.stderr
         return done.stdout if status == 0 else done.stderr
+
+    def sql(self, query):
+        """Rows straight from the site's database."""
+        if url := self.environment["DATABASE_URL"]:
+            connection = psycopg.connect(url)
+        else:
+            connection = sqlite3.connect(self.folder / "home" / "emphasis.sqlite3", timeout=20)
+        with closing(connection):
+            return connection.execute(query).fetchall()
+
+    def events(self, message):
+        """The lines of a log in JSON that have this message."""
+        lines = [line for line in self.log.read_text().split("\n")[:-1] if line.startswith("{")]
+        return [event for event in map(json.loads, lines) if event["message"] == message]
 
     def setup_link(self):
         return re.search(r"http://\S+/setup/\S+", self.log.read_text())[0]

@@ -4,13 +4,28 @@ import os
 import shutil
 import subprocess
 import tempfile
-from contextlib import suppress
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
 import redis
 
-from tests.live import free_port, until
+from tests.live import Site, free_port, until
 from tests.needs import program
+
+MODES = ["sqlite", "postgres and redis"]
+
+
+@contextmanager
+def site_in(mode, folder, postgres, **options):
+    """A site that has yet to be started. `site.redis` is None without a broker."""
+    with ExitStack() as stack:
+        redis = None
+        if mode != "sqlite":
+            redis = stack.enter_context(Redis())
+            options |= {"REDIS_URL": redis.url, "DATABASE_URL": postgres().new_database()}
+        site = stack.enter_context(Site(folder, **options))
+        site.redis = redis
+        yield site
 
 
 class Redis:

@@ -1,20 +1,28 @@
 """Bring a home up to date before a command uses it."""
 
 import os
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 import django
 from django.conf import settings
+from django.core.exceptions import ImproperlyConfigured
 from django.core.management import call_command
-from django.db import OperationalError, connection
+from django.db import DEFAULT_DB_ALIAS, OperationalError, connection, connections
 from django.db.migrations.executor import MigrationExecutor
 from filelock import FileLock
 
 from emphasis_scorer import InputError
 
+_SETUP_LOCK = 0x656D7068  # any number, as long as every release takes the same
+
 
 def load_django() -> None:
     os.environ["DJANGO_SETTINGS_MODULE"] = "emphasis_site.settings"
-    django.setup()
+    try:
+        django.setup()
+    except ImproperlyConfigured as error:
+        raise InputError(str(error)) from error
 
 
 def open_site() -> None:
@@ -22,15 +30,39 @@ def open_site() -> None:
     load_django()
     from emphasis_site.sample import install_sample_once
 
-    with FileLock(settings.HOME / "setup.lock"):
-        migrate()
-        install_sample_once()
-
-
-def migrate() -> None:
     try:
-        executor = MigrationExecutor(connection)
+        with _alone():
+            migrate()
+            install_sample_once()
     except OperationalError as error:
-        raise InputError(f"The database cannot be opened: {error}") from error
-    if executor.migration_plan(executor.loader.graph.leaf_nodes()):
-        call_command("migrate", verbosity=0, interactive=False, skip_checks=True)
+        raise InputError(f"The database cannot be used: {error}") from error
+
+
+def migrate(alias: str = DEFAULT_DB_ALIAS) -> None:
+    executor = MigrationExecutor(connections[alias])
+    loader = executor.loader
+    known = set(loader.disk_migrations or ()).union(
+        *(migration.replaces for migration in loader.replacements.values())
+    )
+    if unknown := sorted(set(loader.applied_migrations or ()) - known):
+        raise InputError(
+            f"This data comes from a later release of Emphasis (it has {'.'.join(unknown[0])}). "
+            "Upgrade to open it."
+        )
+    if executor.migration_plan(loader.graph.leaf_nodes()):
+        call_command("migrate", database=alias, verbosity=0, interactive=False, skip_checks=True)
+
+
+@contextmanager
+def _alone() -> Iterator[None]:
+    """Keep out other processes: on PostgreSQL also those on other machines."""
+    if connection.vendor != "postgresql":
+        with FileLock(settings.HOME / "setup.lock"):
+            yield
+        return
+    with connection.cursor() as cursor:
+        cursor.execute("SELECT pg_advisory_lock(%s)", [_SETUP_LOCK])
+    try:
+        yield
+    finally:
+        connection.close()  # which frees the lock

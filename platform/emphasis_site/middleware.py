@@ -1,13 +1,18 @@
 """What holds for every request."""
 
+import logging
 from collections.abc import Callable
 from datetime import datetime
 
 from django.http import HttpRequest, HttpResponse
 from django.utils import timezone
 
+from emphasis_site.logs import EVENTS
+
 Handler = Callable[[HttpRequest], HttpResponse]
 ARRIVAL = "emphasis.arrival"
+
+events = logging.getLogger(EVENTS)
 
 
 def stamp_arrival(handle: Handler) -> Handler:
@@ -23,6 +28,23 @@ def stamp_arrival(handle: Handler) -> Handler:
 def arrival(request: HttpRequest) -> datetime:
     moment: datetime = request.META[ARRIVAL]
     return moment
+
+
+def log_request(handle: Handler) -> Handler:
+    """Log the route and not the path, which may hold the key of an invitation or a reset link."""
+
+    def middleware(request: HttpRequest) -> HttpResponse:
+        response = handle(request)
+        facts = {
+            "method": request.method,
+            "route": request.resolver_match and request.resolver_match.route,
+            "status": response.status_code,
+            "seconds": (timezone.now() - arrival(request)).total_seconds(),
+        }
+        events.info("request", extra=facts)
+        return response
+
+    return middleware
 
 
 def revalidate(handle: Handler) -> Handler:

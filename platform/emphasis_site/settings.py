@@ -1,13 +1,14 @@
 """Django's settings. docs/operations.md lists the environment variables that they read."""
 
 import os
-from typing import Any
 from urllib.parse import urlsplit
 
 import django_stubs_ext
 import environ
 
+from emphasis_site import environment
 from emphasis_site.home import prepare_home, secret_key
+from emphasis_site.logs import logging_config
 
 django_stubs_ext.monkeypatch()  # lets classes such as ModelAdmin take a type argument
 
@@ -17,17 +18,18 @@ DEBUG = os.environ.get("EMPHASIS_DEBUG") == "1"
 
 # The address
 
-SITE_URL = os.environ.get("EMPHASIS_URL", "").rstrip("/")
+SITE_URL = environment.site_url()
 ALLOWED_HOSTS = [".localhost", "127.0.0.1", "[::1]"]
 if SITE_URL:
     ALLOWED_HOSTS.append(urlsplit(SITE_URL).hostname or "")
     CSRF_TRUSTED_ORIGINS = [SITE_URL]
+TRUSTED_PROXY = os.environ.get("EMPHASIS_TRUSTED_PROXY", "")
 if SITE_URL.startswith("https://"):
+    TRUSTED_PROXY = TRUSTED_PROXY or "127.0.0.1"  # only a proxy can say that a request had TLS
     SECURE_SSL_REDIRECT = SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = True
     SECURE_HSTS_INCLUDE_SUBDOMAINS = SECURE_HSTS_PRELOAD = True
     SECURE_HSTS_SECONDS = 30 * 24 * 3600
     SECURE_REDIRECT_EXEMPT = ["^healthz$"]
-TRUSTED_PROXY = os.environ.get("EMPHASIS_TRUSTED_PROXY", "")
 
 # Django
 
@@ -55,6 +57,7 @@ INSTALLED_APPS = [
 ]
 MIDDLEWARE = [
     "emphasis_site.middleware.stamp_arrival",
+    "emphasis_site.middleware.log_request",
     "django.middleware.security.SecurityMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "csp.middleware.CSPMiddleware",
@@ -102,20 +105,7 @@ CONTENT_SECURITY_POLICY = {
 
 # State
 
-DATABASES: dict[str, dict[str, Any]] = {
-    "default": environ.Env.db_url_config(url)
-    if (url := os.environ.get("DATABASE_URL"))
-    else {"ENGINE": "django.db.backends.sqlite3", "NAME": HOME / "emphasis.sqlite3"}
-}
-DATABASES["default"] |= {"CONN_MAX_AGE": 600, "CONN_HEALTH_CHECKS": True}
-if "sqlite" in DATABASES["default"]["ENGINE"]:
-    DATABASES["default"]["OPTIONS"] = {
-        "init_command": "PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL",
-        "transaction_mode": "IMMEDIATE",
-        "timeout": 20,
-    }
-else:
-    DATABASES["default"].setdefault("OPTIONS", {}).setdefault("connect_timeout", 5)
+DATABASES = {"default": environment.database(HOME)}
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 CACHES = {
     # Rate limits must be shared between processes, and must outlive a broker outage.
@@ -125,22 +115,16 @@ CACHES = {
         "OPTIONS": {"MAX_ENTRIES": 100_000},
     }
 }
-STORAGES: dict[str, dict[str, Any]] = {
-    "default": {
-        "BACKEND": "emphasis_site.storage.DurableStorage",
-        "OPTIONS": {
-            "location": HOME / "files",
-            "file_permissions_mode": 0o600,
-            "directory_permissions_mode": 0o700,
-        },
-    },
+STORAGES = {
+    "default": environment.file_storage(HOME),
     "staticfiles": {"BACKEND": "django.contrib.staticfiles.storage.StaticFilesStorage"},
 }
 
 # Jobs
 
-REDIS_URL = os.environ.get("REDIS_URL", "")
-BASELINE_SECONDS = int(os.environ.get("EMPHASIS_BASELINE_SECONDS") or 12 * 3600)
+REDIS_URL = environment.address("REDIS_URL", "redis", "rediss")
+BASELINE_SECONDS = environment.seconds("EMPHASIS_BASELINE_SECONDS", 12 * 3600)
+LEASE_SECONDS = environment.seconds("EMPHASIS_LEASE_SECONDS", 10)
 
 # Accounts and mail
 
@@ -152,8 +136,9 @@ AUTH_PASSWORD_VALIDATORS = [
 ]
 LOGIN_URL = "account_login"
 LOGIN_REDIRECT_URL = "home"
-MAIL_IS_SET_UP = bool(os.environ.get("EMAIL_URL"))
-globals().update(environ.Env.email_url_config(os.environ.get("EMAIL_URL") or "consolemail://"))
+_MAIL_URL = environment.address("EMAIL_URL", "smtp+tls", "smtp+ssl", "smtp", "filemail")
+MAIL_IS_SET_UP = bool(_MAIL_URL)
+globals().update(environ.Env.email_url_config(_MAIL_URL or "consolemail://"))
 EMAIL_TIMEOUT = 10
 DEFAULT_FROM_EMAIL = (
     os.environ.get("EMAIL_FROM") or f"emphasis@{urlsplit(SITE_URL).hostname or 'localhost'}"
@@ -168,15 +153,4 @@ ACCOUNT_USER_MODEL_USERNAME_FIELD = None
 MFA_ALLOW_UNVERIFIED_EMAIL = not MAIL_IS_SET_UP
 MFA_TOTP_ISSUER = "Emphasis"
 
-LOGGING = {
-    "version": 1,
-    "disable_existing_loggers": False,
-    "formatters": {"text": {"format": "%(asctime)s %(levelname)s %(name)s: %(message)s"}},
-    "handlers": {"console": {"class": "logging.StreamHandler", "formatter": "text"}},
-    "root": {"handlers": ["console"], "level": "WARNING"},
-    "loggers": {
-        "django": {"handlers": [], "level": "ERROR"},
-        "emphasis_site": {"level": "INFO"},
-        "waitress.queue": {"level": "ERROR"},
-    },
-}
+LOGGING = logging_config(os.environ.get("EMPHASIS_LOG") or "text")

@@ -10,10 +10,16 @@ from typing import Any
 
 from django.core.files.base import ContentFile
 from django.core.files.storage import FileSystemStorage, default_storage
+from django.db import OperationalError, connection
 
 from emphasis_site.refusals import Unavailable
 
 logger = logging.getLogger(__name__)
+
+NOT_STORED = (
+    "The site could not store the file, and nothing was counted. Try again shortly, "
+    "and tell the organizers if it lasts."
+)
 
 
 class DurableStorage(FileSystemStorage):
@@ -35,21 +41,23 @@ class DurableStorage(FileSystemStorage):
 def stored(folder: str, data: bytes) -> Iterator[str]:
     """Store the bytes and give their name. If the block fails, nothing is left behind."""
     name = f"{folder}/{uuid.uuid4().hex}"
+    write(name, data)
+    try:
+        yield name
+    except BaseException as error:
+        # A server that is lost in the middle of a commit may have kept the row that names the file.
+        if not (isinstance(error, OperationalError) and connection.vendor == "postgresql"):
+            discard(name)
+        raise
+
+
+def write(name: str, data: bytes) -> None:
     try:
         default_storage.save(name, ContentFile(data))
     except Exception as error:  # each storage backend has its own exceptions
-        logger.exception("Could not store %s", name)
+        logger.error("Could not store %s: %s", name, error)
         discard(name)
-        raise Unavailable(
-            "The site could not store the file, and nothing was counted. Try again shortly, "
-            "and tell the organizers if it lasts.",
-            retry_after=30,
-        ) from error
-    try:
-        yield name
-    except BaseException:
-        discard(name)
-        raise
+        raise Unavailable(NOT_STORED, retry_after=30) from error
 
 
 def discard(*names: str) -> None:
@@ -59,5 +67,11 @@ def discard(*names: str) -> None:
 
 
 def read(name: str) -> bytes:
-    with default_storage.open(name) as file:
-        return bytes(file.read())
+    try:
+        with default_storage.open(name) as file:
+            return bytes(file.read())
+    except FileNotFoundError:
+        raise
+    except Exception as error:
+        logger.error("Could not read %s: %s", name, error)
+        raise Unavailable("The site cannot read its storage. Try again shortly.", 30) from error

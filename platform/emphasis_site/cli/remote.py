@@ -84,6 +84,8 @@ def _print_run(run: dict[str, Any]) -> None:
         print("It is accepted, and will be scored when the organizers add the gold.")
     elif run["status"] != "failed":
         print(f"It is accepted and still {run['status']}. Its score will be on your team's page.")
+        if notice := run.get("notice"):
+            print(notice)
 
 
 def _print_table(heads: list[str], labels: list[list[str]], scores: list[dict[str, Any]]) -> None:

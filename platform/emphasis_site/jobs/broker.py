@@ -12,6 +12,7 @@ logger = logging.getLogger(__name__)
 
 RUN_JOB = "emphasis.run_job"
 _REDIS_OPTIONS = {"socket_timeout": 5.0, "socket_connect_timeout": 5.0}
+_IMPATIENT = {"socket_timeout": 0.5, "socket_connect_timeout": 0.5, "max_retries": 0}
 _MEMORY_OPTIONS = {"polling_interval": 0.02}
 
 app = Celery("emphasis", broker=settings.REDIS_URL or "memory://localhost/", fixups=[])
@@ -36,12 +37,23 @@ def publish(job_id: int, queue: str) -> bool:
     global _quiet_until
     if time.monotonic() < _quiet_until:
         return False
-    options = {"socket_timeout": 0.5, "socket_connect_timeout": 0.5, "max_retries": 0}
     try:
-        with app.connection_for_write(transport_options=options) as connection:
+        with app.connection_for_write(transport_options=_IMPATIENT) as connection:
             app.send_task(RUN_JOB, [job_id], queue=queue, connection=connection, retry=False)
     except Exception as error:  # kombu passes on the errors of whichever transport it uses
         logger.warning("The broker took no message, so jobs wait in the database: %s", error)
         _quiet_until = time.monotonic() + RESEND.total_seconds()
+        return False
+    return True
+
+
+def answers() -> bool | None:
+    """Whether Redis answers within a second. None where the site has no broker."""
+    if not settings.REDIS_URL:
+        return None
+    try:
+        with app.connection_for_write(transport_options=_IMPATIENT) as connection:
+            connection.ensure_connection(max_retries=0)
+    except Exception:
         return False
     return True

@@ -106,4 +106,5 @@ def cancel(jobs: QuerySet[Job]) -> int:
 
 
 def _held(job: Job) -> QuerySet[Job]:
-    return Job.objects.filter(pk=job.pk, state=Job.State.RUNNING, attempt=job.attempt)
+    same = Job.objects.filter(pk=job.pk, created_at=job.created_at)  # a restore can reuse an id
+    return same.filter(state=Job.State.RUNNING, attempt=job.attempt)

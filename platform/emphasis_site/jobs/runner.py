@@ -1,6 +1,7 @@
 """Run one attempt of a job, and record how it ended."""
 
 import logging
+import threading
 import time
 from dataclasses import dataclass
 
@@ -8,9 +9,11 @@ from emphasis_scorer import InputError
 from emphasis_site.jobs import lifecycle
 from emphasis_site.jobs.kinds import KINDS
 from emphasis_site.jobs.models import Job
+from emphasis_site.logs import EVENTS
 from emphasis_site.refusals import Unavailable
 
 logger = logging.getLogger(__name__)
+events = logging.getLogger(EVENTS)
 
 
 @dataclass(frozen=True)
@@ -30,14 +33,21 @@ class Attempt:
 class Runner:
     """Runs one job at a time. Other threads read `current` to keep its lease."""
 
-    current: Attempt | None = None
+    def __init__(self) -> None:
+        self.current: Attempt | None = None
+        self._turn = threading.Lock()
 
     def run(self, job_id: int) -> None:
-        if not (job := lifecycle.claim(job_id)):
-            return
-        self.current = Attempt(job, time.monotonic())
+        with self._turn:
+            if job := lifecycle.claim(job_id):
+                self._attempt(job)
+
+    def _attempt(self, job: Job) -> None:
+        self.current = attempt = Attempt(job, time.monotonic())
         try:
             KINDS[job.kind].perform(job)
+            facts = {"job": job.pk, "kind": job.kind, "attempt": job.attempt}
+            events.info("job done", extra=facts | {"seconds": round(attempt.seconds, 3)})
         except lifecycle.Superseded:
             logger.info("Dropped attempt %d of %s, which is no longer ours", job.attempt, job)
         except Unavailable as error:

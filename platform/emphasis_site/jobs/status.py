@@ -1,13 +1,19 @@
 """How the queues are doing."""
 
+import socket
 from dataclasses import dataclass
 from datetime import datetime
 
-from django.db.models import Count, Min, Q
+from django.db.models import Count, Min, Q, QuerySet
 from django.utils import timezone
 
 from emphasis_site.jobs.models import PENDING, Job, Worker
 from emphasis_site.jobs.timing import LEASE
+
+NO_WORKER = (
+    "No worker is running at the moment. Your run is safe, keeps its time of arrival, "
+    "and will be scored when one is back."
+)
 
 
 @dataclass(frozen=True)
@@ -20,7 +26,16 @@ class QueueStatus:
 
 
 def live_workers(queue: str) -> int:
-    return Worker.objects.filter(queue=queue, seen_at__gte=timezone.now() - LEASE).count()
+    return _live(queue).count()
+
+
+def has_worker_here(queue: str) -> bool:
+    """Whether one is alive on this machine, or in this container."""
+    return _live(queue).filter(name__endswith=f"@{socket.gethostname()}").exists()
+
+
+def _live(queue: str) -> QuerySet[Worker]:
+    return Worker.objects.filter(queue=queue, seen_at__gte=timezone.now() - LEASE)
 
 
 def queue_status(queue: str) -> QueueStatus:

@@ -1,14 +1,10 @@
 """Whether the site can serve."""
 
-from django.db import DatabaseError
 from django.http import HttpRequest, JsonResponse
 
-from emphasis_site.tasks.models import Task
+from emphasis_site.health import health
 
 
 def healthz(request: HttpRequest) -> JsonResponse:
-    try:
-        Task.objects.exists()
-    except DatabaseError:
-        return JsonResponse({"database": False}, status=503)
-    return JsonResponse({"database": True})
+    report = health()
+    return JsonResponse(report, status=200 if report["database"] else 503)

@@ -14,7 +14,7 @@ from django.utils import timezone
 from django.views.decorators.http import require_POST
 
 from emphasis_site.fetching import get_organized_task
-from emphasis_site.jobs import lifecycle
+from emphasis_site.jobs import broker, lifecycle
 from emphasis_site.jobs.models import Job, Queue
 from emphasis_site.jobs.status import queue_status
 from emphasis_site.pages.responses import SignedIn, reporting
@@ -36,6 +36,7 @@ def overview(request: SignedIn, task: str) -> HttpResponse:
         "run_count": found.submissions.exclude(team=None).count(),
         "waiting": found.teams.filter(approved=False, standing=Team.Standing.ACTIVE),
         "queues": [queue_status(queue) for queue in Queue.values],
+        "broker_is_down": broker.answers() is False,
         "failed": Paginator(failed.order_by("-pk"), 20).page(1),
         "days": _runs_per_day(found),
         "twins": _identical_files(found),

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from django.conf import settings
+from django.db import OperationalError, connection
 
 from emphasis_scorer import InputError
 from emphasis_site.jobs.lifecycle import check_held
@@ -18,7 +19,7 @@ from emphasis_site.submissions.models import BaselineRun
 
 _LOG_BYTES = 20_000
 # With these a process could reach the hidden gold, and a baseline has no need of them.
-_SITE_VARIABLES = ("EMPHASIS_", "DATABASE_URL", "REDIS_URL", "EMAIL_", "AWS_")
+_SITE_VARIABLES = ("EMPHASIS_", "DATABASE_URL", "PG", "REDIS_URL", "EMAIL_", "AWS_")
 
 
 def run_command(arguments: list[str], folder: Path, run: BaselineRun, job: Job) -> None:
@@ -39,10 +40,7 @@ def run_command(arguments: list[str], folder: Path, run: BaselineRun, job: Job) 
             while child.returncode is None:
                 with suppress(subprocess.TimeoutExpired):
                     child.wait(timeout=1)
-                check_held(job)
-                BaselineRun.objects.filter(pk=run.pk).update(
-                    log=_tail(log), progress=_last_progress(progress)
-                )
+                _report(run, job, log=_tail(log), progress=_last_progress(progress))
                 if time.monotonic() > deadline:
                     raise InputError(
                         f"It ran past the time limit of {settings.BASELINE_SECONDS} seconds. "
@@ -57,6 +55,14 @@ def run_command(arguments: list[str], folder: Path, run: BaselineRun, job: Job) 
         )
     if child.returncode:
         raise InputError(_tail(log).strip().rpartition("\n")[2])
+
+
+def _report(run: BaselineRun, job: Job, **state: Any) -> None:
+    try:
+        check_held(job)
+        BaselineRun.objects.filter(pk=run.pk).update(**state)
+    except OperationalError:  # hours of training should outlast a restart of the database
+        connection.close()
 
 
 def _tail(path: Path) -> str:

@@ -1,6 +1,7 @@
 """Take in a run: check the format, take a try, store the file, and queue its scoring."""
 
 import hashlib
+import logging
 from datetime import datetime
 from pathlib import PureWindowsPath
 
@@ -8,6 +9,7 @@ from django.core.files.uploadedfile import UploadedFile
 
 from emphasis_site import storage
 from emphasis_site.accounts.models import User
+from emphasis_site.logs import EVENTS
 from emphasis_site.refusals import Refusal
 from emphasis_site.submissions.checking import check_format, content_of
 from emphasis_site.submissions.models import Submission
@@ -19,6 +21,8 @@ from emphasis_site.teams.models import Team
 from emphasis_site.text import as_line
 
 FOLDER = "submissions"
+
+events = logging.getLogger(EVENTS)
 
 
 def team_of(user: User, task: Task) -> Team:
@@ -55,6 +59,8 @@ def submit(user: User, phase: Phase, upload: UploadedFile, arrived_at: datetime)
             warnings=warnings,
         )
         queue_scoring(submission)
+    facts = {"submission": submission.pk, "task": phase.task.slug, "phase": phase.slug}
+    events.info("upload accepted", extra=facts | {"team": team.pk, "sha256": sha256})
     return submission
 
 

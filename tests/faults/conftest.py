@@ -1,0 +1,35 @@
+import os
+
+import pytest
+from tests import toy
+from tests.faults.uploads import Team
+from tests.live import EMPHASIS
+from tests.needs import program
+from tests.services import MODES, site_in
+
+# Every timeout derives from this. With 10, the tests run as a site does by default.
+LEASE_SECONDS = os.environ.get("EMPHASIS_TEST_LEASE_SECONDS", "4")
+
+
+@pytest.fixture(scope="module", params=MODES)
+def site(request, tmp_path_factory, postgres):
+    """A site without workers. Tests start the ones they need."""
+    command = EMPHASIS
+    if os.geteuid() == 0:  # root could write to a read-only folder
+        command = [program("setpriv"), "--bounding-set=-dac_override", *EMPHASIS]
+    variables = {"EMPHASIS_LEASE_SECONDS": LEASE_SECONDS, "EMPHASIS_LOG": "json"}
+    folder = tmp_path_factory.mktemp("site")
+    with site_in(request.param, folder, postgres, command=command, **variables) as site:
+        limited = toy.TOML.replace('counts = "best"', 'counts = "last"\ntotal_limit = 1000', 1)
+        site.run("import", toy.write_task(folder, toml=limited))
+        site.team = Team(site, site.add_team("toy", "owls"))
+        yield site.serve("--no-workers")
+
+
+@pytest.fixture
+def team(site):
+    yield site.team
+    for process in site.processes:
+        if process is not site.server:
+            process.kill()
+            process.wait()
