@@ -9,7 +9,7 @@ import sys
 import typer
 
 from emphasis_scorer import InputError
-from emphasis_site.cli import baselines, dataset, paper, remote, scoring, site
+from emphasis_site.cli import baselines, dataset, operations, paper, remote, scoring, site
 
 app = typer.Typer(
     help="Score emphasis predictions, run baselines, and host a shared task.",
@@ -17,7 +17,7 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
 )
-for group in (site, paper, remote, scoring, dataset, baselines):
+for group in (site, operations, paper, remote, scoring, dataset, baselines):
     app.add_typer(group.app)
 
 
