@@ -1,0 +1,24 @@
+# Two images: `site` serves and scores, and `baselines` adds torch, which takes several GB.
+
+FROM python:3.11-slim AS base
+ENV EMPHASIS_HOME=/var/lib/emphasis \
+    HF_HOME=/var/cache/models \
+    PIP_CONSTRAINT=/src/constraints.txt \
+    PIP_NO_CACHE_DIR=1 \
+    PIP_ROOT_USER_ACTION=ignore \
+    PYTHONUNBUFFERED=1
+RUN useradd --create-home --uid 1000 emphasis \
+    && install --directory --owner emphasis --mode 700 $EMPHASIS_HOME $HF_HOME
+COPY . /src
+RUN pip install '/src[postgres,s3]'
+WORKDIR /home/emphasis
+
+FROM base AS baselines
+RUN pip install '/src[baselines]' && python -m spacy download en_core_web_sm
+USER emphasis
+CMD ["emphasis", "worker", "--queue", "baselines"]
+
+FROM base AS site
+USER emphasis
+EXPOSE 8000
+CMD ["emphasis", "serve", "--host", "0.0.0.0"]

@@ -1,0 +1,141 @@
+"""What docker-compose.yml runs, as plain processes: its commands, settings and health checks."""
+
+import json
+import os
+import re
+import secrets
+import subprocess
+import sys
+
+import boto3
+import pytest
+from moto.server import ThreadedMotoServer
+from tests import toy
+from tests.live import EMPHASIS, Site, free_port, until
+from tests.needs import REPOSITORY, program
+from tests.services import Redis
+
+REQUIRED = {
+    "EMPHASIS_URL": "https://tasks.example.org",
+    "EMPHASIS_SECRET_KEY": secrets.token_urlsafe(50),
+    "POSTGRES_PASSWORD": secrets.token_hex(16),
+}
+FROM_PROXY = {"Host": "tasks.example.org", "X-Forwarded-Proto": "https"}
+
+
+def compose(variables):
+    command = [program("docker-compose"), "--env-file", os.devnull, "--profile", "gpu"]
+    return subprocess.run(
+        [*command, "config", "--format", "json"],
+        cwd=REPOSITORY,
+        env=variables,
+        capture_output=True,
+        text=True,
+    )
+
+
+def services_of(variables):
+    return json.loads(compose(variables).stdout)["services"]
+
+
+@pytest.mark.parametrize("name", REQUIRED)
+def test_no_secret_has_a_default(name):
+    done = compose(REQUIRED | {name: ""})
+    assert done.returncode
+    assert f"{name} is missing a value" in done.stderr
+
+
+def test_only_the_site_is_published_and_everything_waits_for_the_migration():
+    services = services_of(REQUIRED)
+    ports = [(name, p["host_ip"]) for name, each in services.items() for p in each.get("ports", ())]
+    assert ports == [("site", "127.0.0.1")]
+    assert [name for name, each in services.items() if "healthcheck" not in each] == ["migrate"]
+    for name in ("site", "scoring", "baselines", "baselines-gpu"):
+        waits_for = services[name]["depends_on"]["migrate"]["condition"]
+        assert waits_for == "service_completed_successfully"
+    stages = (REPOSITORY / "Dockerfile").read_text().split("\nFROM base AS ")[1:]
+    rootless = {stage.split()[0] for stage in stages if "\nUSER emphasis\n" in stage}
+    assert rootless == {each["build"]["target"] for each in services.values() if "build" in each}
+
+
+@pytest.fixture
+def bucket():
+    """The variables of an empty bucket on a stand-in for S3, and the bucket."""
+    port = free_port()
+    server = ThreadedMotoServer("127.0.0.1", port, verbose=False)
+    server.start()
+    url = f"http://127.0.0.1:{port}"
+    keys = {"aws_access_key_id": "test", "aws_secret_access_key": "test"}
+    store = boto3.resource("s3", "us-east-1", endpoint_url=url, **keys)
+    variables = {name.upper(): value for name, value in keys.items()}
+    variables |= {"AWS_ENDPOINT_URL": url, "EMPHASIS_S3_BUCKET": "runs"}
+    yield variables | {"AWS_DEFAULT_REGION": "us-east-1"}, store.create_bucket(Bucket="runs")
+    server.stop()
+
+
+def test_the_services_score_an_upload_from_machines_that_share_only_a_bucket(
+    tmp_path, postgres, bucket
+):
+    with Redis() as redis, Site(tmp_path, command=[]) as site:
+        addresses = {"DATABASE_URL": postgres().new_database(), "REDIS_URL": redis.url}
+        services = services_of(REQUIRED | addresses | bucket[0])
+
+        def on(machine, name, words=None):
+            """The service's command, or other words, in a home of that machine's own."""
+            variables = {k: v for k, v in services[name]["environment"].items() if v is not None}
+            site.environment |= variables | {"EMPHASIS_HOME": str(tmp_path / machine)}
+            first, *rest = words or services[name]["command"]
+            start = {"emphasis": EMPHASIS, "python": [sys.executable]}[first]
+            local = [str(w).replace("0.0.0.0", "127.0.0.1") for w in rest]
+            return [*start, *(re.sub(r"\b8000\b", str(site.port), word) for word in local)]
+
+        migrations = [site.spawn(*on(machine, "migrate")) for machine in "ab"]
+        assert [migration.wait(120) for migration in migrations] == [0, 0]
+        for machine, name in zip("abcd", ["site", "scoring", "scoring", "baselines"], strict=True):
+            site.spawn(*on(machine, name))
+        site.run(*on("e", "site", ["emphasis", "import", toy.write_task(tmp_path)]))
+        add = ["emphasis", "team", "add", "toy", "Owls", "--email", "owl@example.org"]
+        token = site.run(*on("e", "site", add)).splitlines()[-1]
+        until(lambda: site.http.get("/healthz").json()["status"] == "ok")
+
+        assert site.http.get("/").headers["Location"].startswith("https://")
+        site.http.headers.update(FROM_PROXY)
+        run = site.upload(token, "toy", "practice", toy.predictions(2)).json()
+        assert until(lambda: site.board("toy").get("Owls"))["score"]["rank"] == pytest.approx(2 / 3)
+        assert until(lambda: site.board("toy").get("tfidf"))["baseline"]
+
+        stored = {each.get()["Body"].read() for each in bucket[1].objects.all()}
+        assert toy.predictions(2) in stored
+        assert not list(tmp_path.glob("?/files"))
+        page = site.http.get("/accounts/login/")
+        assert "default-src 'self'" in page.headers["Content-Security-Policy"]
+        assert "max-age" in page.headers["Strict-Transport-Security"]
+        assert "Secure" in page.headers["Set-Cookie"]
+        for name in ("site", "scoring", "baselines"):
+            site.run(*on("e", name, services[name]["healthcheck"]["test"][1:]))
+        check = ["python", REPOSITORY / "manage.py", "check", "--deploy", "--fail-level=WARNING"]
+        assert "no issues (0 silenced)" in site.run(*on("e", "site", check))
+
+        [accepted] = site.events("upload accepted")
+        assert (accepted["submission"], accepted["sha256"]) == (run["id"], run["sha256"])
+        assert {"timestamp", "level", "route", "status", "seconds"} < set(site.events("request")[0])
+        assert token not in site.log.read_text()
+
+
+@pytest.mark.parametrize(
+    ("name", "value", "why"),
+    [
+        (
+            "DATABASE_URL",
+            "mysql://u:secret@127.0.0.1/x",
+            "DATABASE_URL must begin with postgres://",
+        ),
+        ("EMPHASIS_URL", "tasks.example.org", "EMPHASIS_URL must begin with https://"),
+        ("EMPHASIS_LEASE_SECONDS", "soon", "a whole number of seconds"),
+    ],
+)
+def test_a_wrong_setting_is_named(tmp_path, name, value, why):
+    with Site(tmp_path, **{name: value}) as site:
+        message = site.run("migrate", status=1)
+    assert why in message
+    assert "secret" not in message
