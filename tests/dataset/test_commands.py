@@ -40,11 +40,12 @@ def test_from_pdfs_to_a_scored_upload(tmp_path):
         assert until(lambda: site.board("slides-2027").get("owls"))["score"]["rank"] == 1
 
 
-def test_the_reports_name_what_was_dropped_and_an_earlier_split_is_kept(tmp_path):
+def test_the_reports_name_what_was_dropped_and_an_earlier_split_is_kept(tmp_path, monkeypatch):
+    monkeypatch.setenv("PYTHONIOENCODING", "ascii")
     (tmp_path / "in.txt").write_text(input_text(*[12] * 5))
-    (tmp_path / "marks.csv").write_text(annotate(slides_of(*[12] * 4)) + "careless,2,1,no\n")
+    (tmp_path / "marks.csv").write_text(annotate(slides_of(*[12] * 4)) + "carelessé,2,1,no\n")
     report = emphasis(tmp_path, "curate in.txt marks.csv --out gold.txt").stdout
-    assert "'careless' on instance 2" in report
+    assert "'careless\\xe9' on instance 2" in report
     assert "4: not annotated" in report
     assert (
         "careless" not in emphasis(tmp_path, "curate in.txt marks.csv --out g --no-filters").stdout

@@ -102,6 +102,20 @@ def test_every_page_is_kept_or_listed_with_its_reason():
     assert reasons(impress) == {1: "short", 6: "formulas", 9: "repeated"}
 
 
+def test_slides_that_share_only_their_title_are_no_overlay(monkeypatch):
+    pages = [
+        ["Results", "• costs fell sharply"],
+        ["Results", "• costs fell sharply", "• then rose"],
+        ["Results", "• costs fell sharply", "• then rose"],
+        ["Results", "• nobody was surprised"],
+        ["Fonts", "e\ufffdcient workers"],
+    ]
+    monkeypatch.setattr("emphasis_scorer.dataset.extraction.read_deck", lambda path: pages)
+    found = extract(["deck.pdf"], min_tokens=1)
+    assert [slide.page for slide in found.slides] == [2, 4]
+    assert reasons(found) == {1: "overlay", 3: "repeated", 5: "unreadable"}
+
+
 def test_the_length_range_includes_its_ends():
     found = extract([DECKS / "impress.pdf"], min_tokens=19, max_tokens=19)
     assert [slide.page for slide in found.slides] == [2]
@@ -165,7 +179,7 @@ def test_files_that_cannot_be_read_are_named_and_the_others_are_done(tmp_path):
     assert found.slides == extracted("impress.pdf").slides
 
 
-@pytest.mark.parametrize("limit", ["MAX_PAGES", "MAX_BYTES"])
+@pytest.mark.parametrize("limit", ["MAX_PAGES", "MAX_BYTES", "_MAX_STREAM"])
 def test_a_file_past_a_limit_is_refused(monkeypatch, limit):
     monkeypatch.setattr(document, limit, 8)
     assert "the limit of" in extract([DECKS / "impress.pdf"]).failed[0].reason

@@ -94,12 +94,15 @@ def extract(
 def curate(
     input_file: Annotated[Path, typer.Argument(metavar="INPUT", help="What was annotated.")],
     annotations: Annotated[
-        Path, typer.Argument(help="A CSV file: annotator, instance, tokens, passed_check.")
+        Path,
+        typer.Argument(
+            metavar="ANNOTATIONS", help="A CSV file: annotator, instance, tokens, passed_check."
+        ),
     ],
     out: Annotated[Path, typer.Option(metavar="FILE", help="The gold file to write.")],
     drop_failed: Annotated[
         bool,
-        typer.Option("--drop-failed/--keep-failed", help="All work of those who failed a check."),
+        typer.Option("--drop-failed/--keep-failed", help="Drop whoever failed a check."),
     ] = True,
     min_kappa: Annotated[
         float, typer.Option(min=-1, max=1, help="Drop slides with a lower kappa; -1 keeps all.")
@@ -108,7 +111,7 @@ def curate(
         bool,
         typer.Option(
             "--drop-outliers/--keep-outliers",
-            help="On each slide, the annotator whose removal raises kappa most.",
+            help="On each slide, drop the annotator whose removal raises kappa most.",
         ),
     ] = True,
     no_filters: Annotated[
@@ -133,7 +136,7 @@ def curate(
 
 @dataset.command("split")
 def split_(
-    gold: Annotated[Path, typer.Argument(help="A gold file.")],
+    gold: Annotated[Path, typer.Argument(metavar="GOLD", help="A gold file.")],
     out: Annotated[Path, typer.Option(metavar="DIR", help="The folder to write to.")],
     seed: Annotated[int, typer.Option(min=0, help="The same seed gives the same split.")] = 0,
     by_deck: Annotated[
@@ -182,6 +185,8 @@ def _finish(
     if as_json:
         print(json.dumps({**facts, "files": names}, allow_nan=False))
     else:
-        print(summary, f"Wrote {', '.join(names)}", sep="\n", flush=True)
+        text = f"{summary}\nWrote {', '.join(names)}"
+        encoding = sys.stdout.encoding  # it may lack the letters of an annotator's or deck's name
+        print(text.encode(encoding, "backslashreplace").decode(encoding), flush=True)
     for warning in warnings:
         print(f"Warning: {warning}", file=sys.stderr)

@@ -149,11 +149,13 @@ def _overlay_steps(slides: list[Slide]) -> Iterator[tuple[int, int]]:
             groups.append([slide])
     for group in groups:
         fullest = _fullest(group)
-        yield from ((each.page, fullest.page) for each in group if each is not fullest)
+        yield from ((each.page, fullest.page) for each in group if each.words != fullest.words)
 
 
 def _fullest(slides: list[Slide]) -> Slide:
-    return max(reversed(slides), key=lambda slide: len(slide.words))
+    """The final state, and of the pages that show it, the first: the others repeat it."""
+    final = max(reversed(slides), key=lambda slide: len(slide.words))
+    return next(slide for slide in slides if slide.words == final.words)
 
 
 def _is_same_slide(first: Slide, second: Slide) -> bool:

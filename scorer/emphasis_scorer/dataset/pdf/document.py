@@ -2,6 +2,7 @@
 
 import math
 import os
+import zlib
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -15,7 +16,7 @@ from pdfminer.pdffont import PDFFont, PDFType3Font
 from pdfminer.pdfinterp import PDFGraphicState, PDFPageInterpreter, PDFResourceManager
 from pdfminer.pdfpage import PDFPage
 from pdfminer.pdfparser import PDFParser
-from pdfminer.pdftypes import resolve1, stream_value
+from pdfminer.pdftypes import LITERALS_FLATE_DECODE, PDFStream, dict_value, resolve1, stream_value
 from pdfminer.utils import Matrix
 
 from emphasis_scorer.dataset.pdf.geometry import Box
@@ -25,6 +26,7 @@ UNKNOWN = "\ufffd"  # a glyph whose font does not say which character it is
 MAX_BYTES = 500_000_000
 MAX_PAGES = 2_000
 
+_MAX_STREAM = 20_000_000
 _DAMAGED = "It is damaged or cut short. Download or export it again."
 # LaTeX's bitmap fonts name no characters, but have them at the places of the T1 encoding.
 _T1 = {16: "“", 17: "”", 21: "–", 22: "—", 27: "ff", 28: "fi", 29: "fl", 30: "ffi", 31: "ffl"}
@@ -89,7 +91,7 @@ def _pages(document: PDFDocument) -> Iterator[Page]:
     device = _Device(resources)
     interpreter = PDFPageInterpreter(resources, device)
     for source in sources:
-        _check_content(source)
+        _check_text_streams(source)
         interpreter.process_page(source)
         layout = device.get_result()
         page = Page(Box(0, 0, layout.width, layout.height))
@@ -97,12 +99,21 @@ def _pages(document: PDFDocument) -> Iterator[Page]:
         yield page
 
 
-def _check_content(source: PDFPage) -> None:
-    """pdfminer takes a stream that is lost, or that it cannot unpack, for an empty one."""
-    for stream in map(stream_value, source.contents):
-        packed = len(stream.get_rawdata() or b"")
-        if not stream.attrs or (packed > 64 and not stream.get_data()):
+def _check_text_streams(source: PDFPage) -> None:
+    """pdfminer passes over a stream that is lost or fails its checksum, and gives wrong text."""
+    fonts = map(dict_value, dict_value(dict_value(source.resources).get("Font")).values())
+    maps = (resolve1(font.get("ToUnicode")) for font in fonts)
+    for stream in (*map(stream_value, source.contents), *maps):
+        if not isinstance(stream, PDFStream):
+            continue
+        if not stream.attrs:
             raise InputError(_DAMAGED)
+        is_packed = any(name in LITERALS_FLATE_DECODE for name, _ in stream.get_filters()[:1])
+        if is_packed and stream.rawdata and not stream.decipher:
+            unpacker = zlib.decompressobj()
+            unpacker.decompress(stream.rawdata, _MAX_STREAM)
+            if unpacker.unconsumed_tail:
+                raise InputError(f"A page unpacks to over the limit of {_MAX_STREAM // 10**6} MB.")
 
 
 def _collect(items: Any, page: Page) -> None:

@@ -15,7 +15,9 @@ _PAGE_NUMBER = re.compile(r"(?:slide|page|p\.)? ?-? ?\d+ ?-?(?: ?(?:/|of) ?\d+)?
 
 
 def without_furniture(pages: Pages) -> Pages:
-    body_size = median(row.size for _, rows in pages for row in rows for _ in row.words)
+    # Each text counts once, or a sidebar on every page would outweigh the slides' own text.
+    distinct = {_key(row, page): row for page, rows in pages for row in rows}
+    body_size = median(row.size for row in distinct.values() for _ in row.text)
     seen = Counter(key for page, rows in pages for key in {_key(row, page) for row in rows})
     repeated = {key for key, count in seen.items() if count >= max(2, len(pages) / 3)}
     return [(page, list(_content(page, rows, body_size, repeated))) for page, rows in pages]
