@@ -72,8 +72,8 @@ class RowWriter:
             f'<td class="drawn">{bar}<small>{span(interval)}</small></td>',
         ]
         for value, place in zip_longest(matches_of(part), places):
-            brackets = f"({place})" if place else ""
-            cells.append(f'<td class="number">{figure(value)} <small>{brackets}</small></td>')
+            brackets = f" <small>({place})</small>" if place else ""
+            cells.append(f"<td>{figure(value)}{brackets}</td>")
         for index, name in enumerate(self.other_slices):
             apart = "" if index else " apart"
             cells.append(f'<td class="number{apart}">{figure(parts[name]["rank"])}</td>')

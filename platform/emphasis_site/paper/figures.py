@@ -142,7 +142,7 @@ def _scale(axes: Axes, which: str, axis: Axis) -> None:
 
 
 def _legend(figure: Figure, handles: Sequence[Any], labels: Sequence[str]) -> None:
-    columns = max(1, 76 // (max(map(len, labels)) + 4))
+    columns = max(1, 84 // (max(map(len, labels)) + 4))
     figure.legend(handles, labels, loc="outside lower center", ncols=columns, columnspacing=1)
 
 
@@ -157,4 +157,5 @@ def _files(figure: Figure) -> dict[str, bytes]:
         output = io.BytesIO()
         figure.savefig(output, format=suffix)
         files[suffix] = output.getvalue()
+        figure.set_layout_engine("none")  # laying it out again would draw it twice more
     return files

@@ -1,8 +1,13 @@
 """The kit's tables about the teams: which differ, and what they built."""
 
+import html
+
+from django.utils.html import strip_tags
+
 from emphasis_scorer import pairwise_p_values
 from emphasis_site.leaderboards.boards import Board
 from emphasis_site.leaderboards.statistics import load_results
+from emphasis_site.pages import formatting
 from emphasis_site.reports.tables import Column, Table, p_value, text, words
 
 MOST_TEAMS = 40  # in the matrix and the figures; the cost of the first grows with their square
@@ -33,13 +38,19 @@ def systems_table(board: Board) -> Table:
     named = board.phase.task.teams.filter(anonymous=False).in_bulk()
     columns = [
         *(Column("place"), words("team", "Team", 0.18), words("affiliation", "Affiliation", 0.2)),
-        *(words("description", "System", 0.62), words("paper_url", ""), words("code_url", "")),
+        Column("description", "System", _prose, is_text=True, width=0.62),
+        *(words("paper_url", ""), words("code_url", "")),
     ]
     rows = []
     for row in board.teams:
         team = named.get(row.team_id)
         rows.append([row.place, row.name, *(getattr(team, each.key, "") for each in columns[2:])])
     return Table("systems", "The systems, as their teams describe them.", columns, rows)
+
+
+def _prose(markdown: str) -> str:
+    """The text that a reader of the team's page sees. The CSV keeps the Markdown."""
+    return html.unescape(strip_tags(formatting.markdown(markdown)))
 
 
 def _cell(value: float | None) -> str:

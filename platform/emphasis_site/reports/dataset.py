@@ -7,6 +7,7 @@ from typing import Any
 from emphasis_scorer.analysis.words import BANDS
 from emphasis_site.leaderboards.descriptions import Figures
 from emphasis_site.reports.charts import Bars, axis_over, round_step
+from emphasis_site.reports.results import token_range
 from emphasis_site.reports.tables import Column, Table, count, words
 from emphasis_site.tasks.models import Task
 
@@ -25,7 +26,7 @@ def size_table(task: Task, splits: Mapping[str, Figures]) -> Table:
         Column("length_min", "Shortest", count),
         Column("length_mean", "Mean", "{:.1f}".format),
         Column("length_max", "Longest", count),
-        *(Column(part.name, part.name.capitalize(), count) for part in task.rules.slices),
+        *(Column(part.name, token_range(part).capitalize(), count) for part in task.rules.slices),
     ]
     rows = [
         [
@@ -36,6 +37,8 @@ def size_table(task: Task, splits: Mapping[str, Figures]) -> Table:
         for name, figures in splits.items()
     ]
     caption = f"The size of each split, and the length of its {noun}s in tokens."
+    if task.length_edges:
+        caption += f" The last columns count {noun}s by that length."
     if lines:
         caption += " Lines are those that the ids number, and stand in for sentences."
     return Table("dataset-size", caption, columns, rows)

@@ -25,7 +25,7 @@ def results_table(board: Board, slice_name: str = ALL) -> Table:
     ]
     for m in task.cutoffs:
         columns += [Column(f"match_{m}"), Column(f"match_{m}_place")]
-        columns.append(Column("", f"Match_{m}", text))
+        columns.append(words("", f"Match_{m}"))
     columns += [*(Column(f"rank_{name}") for name in others), words("caveats", "")]
 
     def values(row: Row) -> list[Any]:
