@@ -41,7 +41,8 @@ def bootstrap_interval(matches: Floats) -> Interval | None:
     shifts = shifts[~np.isnan(shifts)]  # resamples that drew no instance for some cutoff
     tail = int(len(shifts) * ALPHA / 2)
     centre = float(means.mean())
-    return round(centre + float(shifts[tail]), 6), round(centre + float(shifts[-1 - tail]), 6)
+    low, high = (round(centre + float(shifts[at]), 6) for at in (tail, -1 - tail))
+    return low + 0.0, high + 0.0  # which turns -0.0 into 0.0
 
 
 def draw(kind: Draw, instances: int) -> Iterator[NDArray[np.int8]]:

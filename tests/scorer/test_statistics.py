@@ -56,6 +56,13 @@ def test_a_slice_has_the_interval_of_its_instances_alone(random):
     assert run.score().slices[1].interval == alone.interval != run.score().interval
 
 
+def test_an_interval_never_ends_at_minus_zero():
+    for instances in range(3, 12):
+        matches = np.append(1.0, np.zeros(instances - 1))[:, None]
+        low, _ = Results(Rules((1,)), np.full(instances, 9), matches, "gold").score().interval
+        assert str(low) == "0.0"
+
+
 def test_a_constant_result_has_no_spread_and_one_instance_no_interval():
     score = Results(Rules((5,), (6,)), np.array([6, 9, 9]), np.full((3, 1), 0.2), "gold").score()
     assert [part["interval"] for part in score.as_dict()["slices"]] == [None, [0.2, 0.2]]

@@ -61,13 +61,14 @@ def test_a_zip_that_is_too_large_is_not_unpacked_whatever_size_it_claims(claimed
     ("piece", "size", "expected"),
     [
         (b"a", MAX_BYTES + 1, "limit of 50 MB"),
-        (b"a", MAX_BYTES, "Line 1: The line has 50,000,000 characters"),
-        (b"\n", MAX_BYTES, "50,000,000 lines"),
-        (b"a\tb\t1\n", MAX_BYTES, "8,333,333 lines"),
-        (b"12," * 300 + b"\n", MAX_BYTES, "separators between cells"),
-        (b"\xff", MAX_BYTES, "not UTF-8"),
+        (b"a", MAX_BYTES, "limit of 10 MB for a split of this size"),
+        (b"a", 10**7, "Line 1: The line has 10,000,000 characters"),
+        (b"\n", 10**7, "10,000,000 lines"),
+        (b"a\tb\t1\n", 10**7, "1,666,666 lines"),
+        (b"12," * 300 + b"\n", 10**7, "separators between cells"),
+        (b"\xff", 10**7, "not UTF-8"),
     ],
-    ids=["too large", "one line", "blank lines", "short lines", "many cells", "binary"],
+    ids=["too large", "for the split", "one line", "blank lines", "short lines", "many cells", "binary"],
 )
 def test_huge_garbage(piece, size, expected):
     [problem] = problems(piece * (size // len(piece)))

@@ -5,6 +5,7 @@ starts quickly and works without them.
 """
 
 import sys
+from io import TextIOWrapper
 
 import typer
 
@@ -22,6 +23,8 @@ for group in (site, operations, paper, remote, scoring, dataset, baselines):
 
 
 def main() -> None:
+    if isinstance(sys.stdout, TextIOWrapper):  # a name may not fit the terminal's encoding
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         app(prog_name="emphasis")
     except InputError as error:

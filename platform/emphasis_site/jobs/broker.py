@@ -24,6 +24,8 @@ app.conf.update(
     broker_transport_options=_REDIS_OPTIONS if settings.REDIS_URL else _MEMORY_OPTIONS,
     # The memory transport would wait 2 s before it noticed that a prefetch slot was free again.
     worker_prefetch_multiplier=1 if settings.REDIS_URL else 0,
+    # No task is acknowledged late, so this cancels none. Unset, it brings a long warning.
+    worker_cancel_long_running_tasks_on_connection_loss=True,
     worker_enable_remote_control=False,
     worker_hijack_root_logger=False,
     worker_redirect_stdouts=False,

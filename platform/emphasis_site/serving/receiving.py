@@ -12,9 +12,12 @@ from waitress.parser import HTTPRequestParser
 from waitress.task import WSGITask
 from waitress.utilities import Error, RequestEntityTooLarge
 
+from emphasis_scorer import MAX_BYTES
 from emphasis_site.middleware import ARRIVAL
 from emphasis_site.storage import NOT_STORED
 from emphasis_site.submissions.checking import TOO_LARGE
+
+_LARGEST_API_REQUEST = MAX_BYTES + 100_000  # one file, and the multipart headers around it
 
 
 class _JsonError(Error):
@@ -32,16 +35,16 @@ class _NotStored(_JsonError):
 
 
 class _Body(OverflowableBuffer):
-    """Large bodies spill to a temporary file. If that fails, the client must still be heard out."""
+    """A body that cannot be kept is still heard out, since most clients read no answer before."""
 
-    is_whole = True
+    refusal: Error | None = None
 
     def append(self, s: bytes) -> None:
         try:
-            if self.is_whole:
+            if self.refusal is None:
                 super().append(s)
-        except OSError:
-            self.is_whole = False
+        except OSError:  # large bodies spill to a temporary file
+            self.refusal = _NotStored(NOT_STORED)
 
     def close(self) -> None:
         with suppress(OSError):
@@ -56,14 +59,16 @@ class _Parser(HTTPRequestParser):
         super().parse_header(header_plus)
         if self.body_rcv is not None:
             self.body = self.body_rcv.buf = _Body(self.adj.inbuf_overflow)
+            if self.path.startswith("/api/") and self.content_length > _LARGEST_API_REQUEST:
+                self.body.refusal = _TooLarge(TOO_LARGE)
 
     def received(self, data: bytes) -> int:
         self.arrived_at = timezone.now()  # of the last byte, before any wait for a free thread
         consumed = super().received(data)
         if isinstance(self.error, RequestEntityTooLarge):
             self.error = _TooLarge(TOO_LARGE)
-        elif self.completed and self.body is not None and not self.body.is_whole:
-            self.error = _NotStored(NOT_STORED)
+        elif self.completed and self.body is not None and self.body.refusal:
+            self.error = self.body.refusal
         return consumed
 
 

@@ -32,6 +32,7 @@ def listen(host: str, port: int) -> BaseWSGIServer:
         get_wsgi_application(),
         sockets=[listener],
         threads=_THREADS,
+        recv_bytes=2**18,  # each read waits its turn behind the working threads, so make them few
         connection_limit=500,
         asyncore_use_poll=True,
         max_request_body_size=_LARGEST_REQUEST,

@@ -11,7 +11,7 @@ from emphasis_scorer.cutting import Cutter
 from emphasis_scorer.errors import MAX_PROBLEMS, Problem, refusal, refuse_any
 from emphasis_scorer.reading import matching, mismatch
 from emphasis_scorer.reading.layout import detect_layout
-from emphasis_scorer.reading.limits import max_prediction_lines
+from emphasis_scorer.reading.limits import max_prediction_bytes, max_prediction_lines
 from emphasis_scorer.reading.numbers import (
     cut_decimals,
     describe_fault,
@@ -48,7 +48,8 @@ def read_predictions(source: Source, split: Split, rules: Rules | None = None) -
     With `rules`, it also warns of ties at a cutoff.
     """
     with naming(source):
-        lines = read_lines(source, max_prediction_lines(len(split.ids)))
+        tokens = len(split.ids)
+        lines = read_lines(source, max_prediction_lines(tokens), max_prediction_bytes(tokens))
         values = _read_clean(lines, split)
         values, warnings = _read_any(lines, split) if values is None else (values, [])
     if rules and len(tied := Cutter(split.lengths, rules.cutoffs).cut(values).tied_instances):

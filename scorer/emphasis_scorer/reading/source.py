@@ -26,10 +26,11 @@ def naming(source: Source) -> Iterator[None]:
         raise
 
 
-def read_lines(source: Source, max_lines: int) -> list[str]:
+def read_lines(source: Source, max_lines: int, max_bytes: int = limits.MAX_PATH_BYTES) -> list[str]:
     data = _load(source)
     if archive.is_zip(data):
         data = archive.unpack(data)
+    _check_size(len(data), max_bytes, " for a split of this size")
     text = _decode(data)
     if (count := text.count("\n") + (not text.endswith("\n"))) > max_lines:
         raise refusal(
@@ -59,10 +60,10 @@ def _load(source: Source) -> bytes:
     return data
 
 
-def _check_size(size: int, limit: int) -> None:
+def _check_size(size: int, limit: int, scope: str = "") -> None:
     if size > limit:
         raise refusal(
-            f"The file is larger than the limit of {limit // 10**6} MB. "
+            f"The file is larger than the limit of {limit // 10**6} MB{scope}. "
             "Check that it is the right file, and leave out any further columns."
         )
 

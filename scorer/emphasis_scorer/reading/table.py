@@ -45,7 +45,8 @@ class Table:
 
 def make_table(lines: list[str], layout: Layout, max_lines: int) -> Table:
     body = lines[layout.first_row :]
-    if "".join(body).count(layout.separator) > (limit := SEPARATORS_PER_LINE * max_lines):
+    limit = SEPARATORS_PER_LINE * max_lines
+    if sum(line.count(layout.separator) for line in body) > limit:
         raise refusal(
             f"The file has more than the limit of {limit:,} separators between cells. "
             "Check that it is the right file, and leave out any further columns."

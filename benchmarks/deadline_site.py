@@ -1,0 +1,117 @@
+"""A site on loopback as it stands on deadline night, for the load benchmarks.
+
+Its test split is made up, and is the size of CAD21's: 28,108 tokens in 355 slides.
+"""
+
+import os
+import subprocess
+import sys
+import tempfile
+from contextlib import ExitStack, contextmanager
+from functools import cache
+from pathlib import Path
+
+import numpy as np
+from tests.live import until
+from tests.services import Postgres, site_in
+
+from emphasis_scorer import Split, format_gold, format_predictions
+
+TEAMS, SLIDES, TOKENS = 200, 355, 28_108
+MODES = {"sqlite": "SQLite, no broker", "postgres": "PostgreSQL and Redis"}
+TOML = """
+slug = "night"
+title = "Deadline night"
+preset = "cad21"
+released = ["train"]
+splits = {train = "train.txt", test = "test.txt"}
+phases = [{slug = "final", split = "test", opens = 2020-01-01T00:00:00Z, scores = "public"}]
+"""
+PRELUDE = """
+from emphasis_site.bootstrap import open_site
+open_site()
+from emphasis_site.tasks.models import Task
+task = Task.objects.get(slug="night")
+phase = task.phases.get()
+"""
+ADD_TEAMS = """
+from emphasis_site.accounts.tokens import issue_token
+from emphasis_site.teams.roster import add_team
+for n in range({teams}):
+    print(issue_token(add_team(task, f"team-{{n}}", f"{{n}}@example.org", None), "benchmark"))
+"""
+
+
+def made_up_split(seed):
+    """Every seed gives the same tokens, with another gold."""
+    shape = np.random.default_rng(0)
+    lengths = 13 + shape.multinomial(TOKENS - 13 * SLIDES, shape.dirichlet([5] * SLIDES))
+    words = shape.choice(["the", "of", "results", "•", "training", "model", "Slides"], TOKENS)
+    votes = np.random.default_rng(seed).binomial(8, 0.15, TOKENS)
+    return Split(
+        ids=tuple(
+            f"S-{n}-{i // 10}-{i % 10}" for n, size in enumerate(lengths) for i in range(size)
+        ),
+        words=tuple(words.tolist()),
+        lengths=lengths,
+        gold=votes / 8,
+        tags=tuple("|".join("B" * count + "O" * (8 - count)) for count in votes),
+    )
+
+
+GOLD = made_up_split(1)
+
+
+@cache
+def run_of(team):
+    values = np.random.default_rng(team).normal(GOLD.gold, 0.2)
+    return format_predictions(GOLD, 1 / (1 + np.exp(-values))).encode()
+
+
+def python_on(site, code):
+    """Run code that has `task` and `phase` on the site's machine, and give what it prints."""
+    command = [sys.executable, "-c", PRELUDE + code]
+    options = {"env": site.environment, "cwd": site.folder, "stdout": subprocess.PIPE}
+    return subprocess.run(command, check=True, text=True, **options).stdout
+
+
+@contextmanager
+def deadline_site(mode):
+    """Running and idle, with `site.tokens` for its teams."""
+    with ExitStack() as stack:
+        folder = Path(stack.enter_context(tempfile.TemporaryDirectory()))
+        site = stack.enter_context(site_in(mode, folder, lambda: stack.enter_context(Postgres())))
+        for name, text in {"train.txt": made_up_split(2), "test.txt": GOLD}.items():
+            (folder / name).write_text(format_gold(text), encoding="utf-8")
+        (folder / "task.toml").write_text(TOML)
+        site.run("import", "task.toml")
+        site.run("remove", "sample")
+        site.tokens = python_on(site, ADD_TEAMS.format(teams=TEAMS)).split()
+        site.serve()
+        until(lambda: not pending_jobs(site), 300)
+        yield site
+        site.log.unlink()  # it is printed only after a failure
+
+
+def pending_jobs(site):
+    queues = site.http.get("/healthz").json()["queues"].values()
+    return sum(queue["waiting"] + queue["running"] for queue in queues)
+
+
+def memory(pid, field="VmRSS"):
+    """A process's memory in MB, from Linux's accounts."""
+    lines = Path(f"/proc/{pid}/status").read_text().splitlines()
+    return next(int(line.split()[1]) for line in lines if line.startswith(field)) / 1024
+
+
+def site_memory(site):
+    """Of the web server and of the scoring worker."""
+    [(name,)] = site.sql("SELECT name FROM jobs_worker WHERE queue = 'scoring'")
+    return np.array([memory(site.server.pid), memory(name.split("@")[0].split("-")[1])])
+
+
+def in_each_mode(measure):
+    for mode in sys.argv[1:] or MODES:
+        print(f"\n{MODES[mode]}, {os.cpu_count()} cores", flush=True)
+        with deadline_site(mode) as site:
+            measure(site)
