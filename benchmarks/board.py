@@ -12,7 +12,6 @@ import subprocess
 import sys
 import tempfile
 import time
-import uuid
 from collections import defaultdict
 from contextlib import ExitStack
 from datetime import timedelta
@@ -23,7 +22,7 @@ import numpy as np
 from emphasis_scorer import PRESETS, Scorer, Split, format_gold, format_predictions
 
 TEAMS, FEW_TEAMS, RUNS_EACH = 1000, 10, 20
-ROUNDS = 15
+ROUNDS = 11
 TOML = """
 slug = "{slug}"
 title = "Benchmark"
@@ -146,15 +145,11 @@ class Bench:
         submit(self.user, get_phase(self.task.slug, "practice"), file, timezone.now())
         work("score")
 
-    def outdate(self):
-        """What a new score does to this process's caches, so that one score serves each request."""
-        type(self.task).objects.filter(pk=self.task.pk).update(revision=uuid.uuid4())
-
     def queries(self, name):
         from django.db import connection
         from django.test.utils import CaptureQueriesContext
 
-        self.outdate()
+        self.score()
         counts = []
         for _ in range(2):
             with CaptureQueriesContext(connection) as captured:
@@ -184,10 +179,9 @@ def measure():
     few, many = Bench("few", FEW_TEAMS, gold), Bench("many", TEAMS, gold)
     times = defaultdict(list)
     for _ in range(ROUNDS):
-        many.score()
-        times["job"].append(work("statistics"))
         for name, request in many.requests.items():
-            many.outdate()
+            many.score()
+            times["job"].append(work("statistics"))
             first, response = timed(*request)
             times[name, "first"].append(first)
             for _ in range(5):

@@ -6,6 +6,7 @@ from django.test.utils import CaptureQueriesContext
 from tests.site.cast import PANEL, Person, board, change, fail, work
 
 from emphasis_site.leaderboards.standings import places
+from emphasis_site.submissions.counting import merit
 
 
 @pytest.mark.parametrize(
@@ -17,16 +18,15 @@ from emphasis_site.leaderboards.standings import places
     ],
 )
 def test_equal_scores_share_a_place(values, expected):
-    assert places(values) == expected
+    assert places(list(map(merit, values))) == expected
 
 
-def test_the_board_places_teams_overall_and_by_slice(task, visitor):
+def test_the_board_places_teams_overall_and_by_slice(task):
     for name, right in {"D": 1, "c": 2, "B": 2, "A": 3}.items():
         Person(f"{name}@example.org").found(task, name).submit(right)
     work()
     assert board() == [(1, "A", 3), (2, "B", 2), (2, "c", 2), (4, "D", 1)]
-    page = visitor.get("/tasks/toy/phases/practice/leaderboard/?slice=medium")
-    assert [row.place for row, _ in page.context["rows"]] == [1, 1, 1, 4]
+    assert [row[0] for row in board(route="leaderboard?slice=medium")] == [1, 1, 1, 4]
 
 
 def test_a_change_of_rule_shows_at_once(captain):

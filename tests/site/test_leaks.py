@@ -3,12 +3,16 @@
 That covers more than a search for a planted number would: order, marks and cache entries too.
 """
 
+import hashlib
 import re
+from itertools import pairwise
+from uuid import uuid4
 
 import pytest
 from django.core.files.base import ContentFile
 from django.core.files.storage import default_storage
 from tests import toy
+from tests.site.boards import settle
 from tests.site.cast import PANEL, change, file, work
 from tests.site.walking import every_url
 
@@ -18,7 +22,22 @@ from emphasis_site.submissions import baselines
 from emphasis_site.submissions.models import BaselineRun
 from emphasis_site.tasks.changes import changing
 
-QUERIES = ["", "?slice=long", "?sort=rank"]
+
+def queries(task, url):
+    """Each way to ask a page for an order, a slice, a pair of runs or one run's instances."""
+    rows = [f"team-{team.pk}" for team in task.teams.all()]
+    rows += [f"baseline-{run.pk}" for run in BaselineRun.objects.all()]
+    runs = [*rows, *task.submissions.filter(team__name="Owls").values_list("pk", flat=True)]
+    for pattern, asked in {
+        "leaderboard|results": ["slice=long", "sort=-rank", "sort=match_1&q=s", "sort=rank_short"],
+        "charts": ["q=owls"],
+        "compare": [f"a={a}&b={b}" for a, b in pairwise(runs)],
+        "instances": ["show=missed", *(f"run={run}&m=2" for run in runs)],
+        "dataset": ["split=test"],
+    }.items():
+        if re.search(pattern, url) and "practice" not in url:
+            return ["", *(f"?{query}" for query in asked)]
+    return [""]
 
 
 @pytest.fixture(autouse=True)
@@ -41,38 +60,49 @@ def _played(time_machine, task, captain, rival, organizer, monkeypatch):
     work("baselines")
     work()
     organizer.send(f"{PANEL}/phases/evaluation/standings/")
+    settle()
 
 
-def swap_the_hidden_gold(task):
+def swap_the_hidden_gold(task, gold=toy.CORRECTED):
     """Rewrite history as if the gold had always been another, and score all runs again."""
     version = task.splits.get(name="test").version
     with changing(task):
-        version.file = default_storage.save("swapped", ContentFile(toy.CORRECTED))
-        version.digest = read_split(toy.CORRECTED).digest
+        version.file = default_storage.save(uuid4().hex, ContentFile(gold))
+        version.digest = read_split(gold).digest
         version.save()
         Job.objects.filter(kind="score").update(state="queued", last_attempt=9)
+        Job.objects.filter(description__version=version).delete()
     work()
+    settle()
 
 
-def crawl(client, urls):
+def crawl(task, client, urls):
     pages = {}
     for url in urls:
-        for query in QUERIES if re.search("leaderboard|results", url) else [""]:
+        for query in queries(task, url):
             response = client.get(url + query)
             assert response.status_code < 500, url
             body = re.sub(rb"\b[A-Za-z0-9]{64}\b", b"", response.getvalue())  # CSRF tokens
-            pages[url + query] = (response.status_code, body)
+            etag = response.get("ETag") if body == response.getvalue() else None
+            pages[url + query] = (response.status_code, body, etag)
     return pages
 
 
-def differences(task, client, organizer):
-    urls = [url for url in every_url(task) if not url.startswith("/accounts/2fa/")]
-    crawl(client, urls)  # the first pass uses up one-time messages
-    organizer.get(f"{PANEL}/phases/evaluation/standings/")  # fills caches with hidden scores
-    before = crawl(client, urls)
+def fill_caches(task, organizer):
+    """With hidden scores, and all that is made of them."""
+    pages = [f"/tasks/toy/phases/evaluation/{page}/" for page in ("charts", "compare", "instances")]
+    crawl(task, organizer, [f"{PANEL}/phases/evaluation/standings/", *pages])
+
+
+def differences(task, client, organizer, only=""):
+    urls = [url for url in every_url(task) if re.search(only, url) and "/2fa/" not in url]
+    settle()
+    crawl(task, client, urls)  # the first pass uses up one-time messages
+    fill_caches(task, organizer)
+    before = crawl(task, client, urls)
     swap_the_hidden_gold(task)
-    organizer.get(f"{PANEL}/phases/evaluation/standings/")
-    after = crawl(client, urls)
+    fill_caches(task, organizer)
+    after = crawl(task, client, urls)
     return [url for url in before if before[url] != after[url]]
 
 
@@ -83,7 +113,53 @@ def test_nothing_depends_on_a_hidden_score_or_gold(request, task, organizer, who
 
 
 def test_the_walk_does_notice_scores_where_they_are_shown(task, organizer):
-    assert f"{PANEL}/phases/evaluation/standings/" in differences(task, organizer, organizer)
+    assert {
+        f"{PANEL}/phases/evaluation/standings/",
+        "/tasks/toy/phases/evaluation/charts/",
+        "/tasks/toy/phases/evaluation/compare/",
+    } <= set(differences(task, organizer, organizer, "/evaluation/(standings|charts|compare)"))
+
+
+def test_public_scores_on_a_hidden_gold_show_nothing_of_instances(task, teammate, organizer):
+    change("evaluation", scores="public")
+    changed = differences(task, teammate, organizer, "/tasks/toy/(phases|data)")
+    for page in "leaderboard/", "leaderboard.csv", "results/1/", "charts/", "compare/":
+        assert f"/tasks/toy/phases/evaluation/{page}" in changed
+    assert not [url for url in changed if re.search("instances|data", url)]
+    for url in changed:
+        assert not re.search("Chance|Annotators", teammate.get(url).text), url
+    own = teammate.team.submissions.get(number=1).pk
+    assert teammate.get(f"/tasks/toy/phases/evaluation/compare/?a={own}").status_code == 404
+
+
+def test_gold_that_is_hidden_again_leaves_nothing_behind(task, visitor, organizer):
+    urls = [url for url in every_url(task) if re.search("/tasks/toy/(phases|data)", url)]
+    change("evaluation", scores="public")
+    before = crawl(task, visitor, urls)
+    organizer.send(f"{PANEL}/splits/test/change/", action="release")
+    settle()
+    released = crawl(task, visitor, urls)
+    organizer.send(f"{PANEL}/splits/test/change/", action="hide")
+    assert crawl(task, visitor, urls) == before
+    for url in "dataset/?split=test", "phases/evaluation/instances/1/":
+        assert released[f"/tasks/toy/{url}"] != before[f"/tasks/toy/{url}"]
+
+
+def test_released_gold_shows_no_run_whose_score_is_hidden(task, rival, organizer):
+    organizer.send(f"{PANEL}/splits/test/change/", action="release")
+    urls = [url for url in every_url(task) if "/tasks/toy/phases/" in url]
+    fill_caches(task, organizer)
+    before = crawl(task, rival, urls)
+    with changing(task):  # as if every run had been another
+        for run in task.submissions.all():
+            content = toy.predictions(0, toy.TEST)
+            run.file = default_storage.save("other", ContentFile(content))
+            run.sha256 = hashlib.sha256(content).hexdigest()
+            run.save()
+    swap_the_hidden_gold(task, toy.TEST)
+    fill_caches(task, organizer)
+    after = crawl(task, rival, urls)
+    assert [url for url in before if before[url] != after[url] and "submi" not in url] == []
 
 
 def test_own_scores_show_a_team_only_its_own(task, rival, organizer):
@@ -101,13 +177,14 @@ def test_own_scores_show_a_team_only_its_own(task, rival, organizer):
 def test_a_correction_under_review_shows_nowhere(task, teammate, organizer):
     change("evaluation", scores="public")
     organizer.send(f"{PANEL}/splits/test/change/", action="release")
-    work()
+    settle()
     urls = [url for url in every_url(task) if not url.startswith("/accounts/")]
-    crawl(teammate, urls)
-    before = crawl(teammate, urls)
+    crawl(task, teammate, urls)
+    before = crawl(task, teammate, urls)
     organizer.send(f"{PANEL}/splits/test/", uploads=file(toy.CORRECTED))
     work()
-    after = crawl(teammate, urls)
+    settle()
+    after = crawl(task, teammate, urls)
     assert [url for url in before if before[url] != after[url]] == []
 
 

@@ -28,6 +28,7 @@ def _values(task):
         "object_id": [runs[0], task.pk, teams[0].pk],
         "app_label": ["submissions"],
         "number": [1],
+        "position": [1, 3],
         **{name: [1] for name in ("user", "token", "announcement", "content_type_id", "uidb36")},
         **{name: ["x"] for name in ("key", "page", "url", "way")},
     }

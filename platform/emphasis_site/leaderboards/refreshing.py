@@ -21,7 +21,7 @@ from emphasis_site.jobs.models import PENDING, Job, Queue
 from emphasis_site.leaderboards import descriptions, standings, statistics
 from emphasis_site.leaderboards.models import Statistics
 from emphasis_site.tasks.changes import task_changed
-from emphasis_site.tasks.models import Phase, SplitVersion, Task
+from emphasis_site.tasks.models import SplitVersion, Task
 
 LULL = timedelta(seconds=1)
 PATIENCE = timedelta(seconds=10)  # the job starts after this long, lull or not
@@ -81,7 +81,7 @@ def _refresh(job: Job) -> None:
 def _fields(task: Task) -> _Fields:
     """The counted runs of each board, live or frozen, that has any."""
     fields = {}
-    for phase in Phase.objects.filter(task=task).select_related("split__published"):
+    for phase in task.phases.select_related("split__published"):
         boards = [(standings.live_rows(phase, phase.split.version), phase.split.version)]
         boards += [(standings.frozen_rows(each), each.version) for each in phase.snapshots.all()]
         for rows, version in boards:

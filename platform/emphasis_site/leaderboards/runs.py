@@ -11,7 +11,7 @@ from emphasis_scorer.split import Floats
 from emphasis_site import storage, visibility
 from emphasis_site.accounts.models import Viewer
 from emphasis_site.leaderboards.boards import Board
-from emphasis_site.leaderboards.scores import StoredScore, read_score, score_text
+from emphasis_site.leaderboards.scores import StoredScore, as_text, read_score
 from emphasis_site.leaderboards.statistics import load_results
 from emphasis_site.submissions.models import Evaluation, Submission
 from emphasis_site.tasks.data import tokens_of
@@ -63,7 +63,7 @@ def results_of(board: Board, *runs: Run) -> list[Results]:
 
 
 def scores_of(*runs: Run) -> list[StoredScore]:
-    stored = Evaluation.objects.values_list(score_text("score"), flat=True)
+    stored = Evaluation.objects.values_list(as_text("score"), flat=True)
     return [read_score(stored.get(pk=run.evaluation_id)) for run in runs]
 
 

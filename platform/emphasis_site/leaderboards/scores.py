@@ -1,17 +1,20 @@
-"""A stored score, read once. A new score on a board of a thousand then costs one decoding."""
+"""Stored scores, each read once, so that a new score on a board of a thousand costs one."""
 
 import json
+from collections.abc import Mapping
 from dataclasses import dataclass
-from functools import lru_cache
 from typing import Any
 
 from django.db.models import TextField
 from django.db.models.functions import Cast
 
 from emphasis_site.submissions.counting import merit
+from emphasis_site.submissions.models import Evaluation
+from emphasis_site.tasks.models import SplitVersion
 
 ALL = "all"  # stands for every instance, wherever a slice is named
 Part = dict[str, Any]  # the figures over one slice: `rank`, `match`, `interval` and `instances`
+_MOST_KNOWN = 4096
 
 
 @dataclass(frozen=True, eq=False)
@@ -21,12 +24,29 @@ class StoredScore:
     merits: dict[str, tuple[float, ...]]  # by slice: of RANK, and then of each Match_m
 
 
-def score_text(field: str) -> Cast:
-    """Selects a score as the text that `read_score` takes."""
+_known: dict[tuple[str, str], StoredScore] = {}
+
+
+def as_text(field: str) -> Cast:
+    """Selects a field without having Django decode it."""
     return Cast(field, TextField())
 
 
-@lru_cache(maxsize=4096)
+def scores_by_id(version: SplitVersion, runs: Mapping[int, str]) -> dict[int, StoredScore]:
+    """The scores of these evaluations, each given with the id of its submission.
+
+    They are known by the names of gold and submission, which a restored backup cannot reuse.
+    """
+    file = version.file
+    found = {pk: score for pk, run in runs.items() if (score := _known.get((file, run)))}
+    missing = Evaluation.objects.filter(pk__in=runs.keys() - found.keys())
+    if len(_known) > _MOST_KNOWN:
+        _known.clear()
+    for pk, text in missing.values_list("pk", as_text("score")):
+        found[pk] = _known[file, runs[pk]] = read_score(text)
+    return found
+
+
 def read_score(text: str) -> StoredScore:
     parts = parts_of(json.loads(text))
     merits = {

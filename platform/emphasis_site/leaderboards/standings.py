@@ -4,12 +4,12 @@ from collections.abc import Iterable, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
-from django.db.models import Q
+from django.db.models import Exists, OuterRef, QuerySet
 
 from emphasis_site.leaderboards.caveats import caveats_of
 from emphasis_site.leaderboards.models import Snapshot
-from emphasis_site.leaderboards.scores import ALL, Part, StoredScore, read_score, score_text
-from emphasis_site.submissions.models import BaselineRun, Entry, Evaluation
+from emphasis_site.leaderboards.scores import ALL, Part, StoredScore, as_text, scores_by_id
+from emphasis_site.submissions.models import BaselineRun, Entry, Evaluation, Submission
 from emphasis_site.tasks.models import Phase, SplitVersion
 from emphasis_site.teams.models import Team, anonymous_name
 from emphasis_site.text import name_key
@@ -72,41 +72,35 @@ def ranked(rows: Iterable[Row], slice_name: str = ALL) -> list[Row]:
 
 
 def by_name(rows: Iterable[Row]) -> list[Row]:
-    return sorted(rows, key=lambda row: _name_key(row.name))
+    return sorted(rows, key=lambda row: (_name_key(row.name), row.team_id or 0))
 
 
 def live_rows(phase: Phase, version: SplitVersion) -> list[Row]:
     """The counted run of each competing team, and the baselines, against one gold version."""
-    entries = Entry.objects.filter(
-        phase=phase, version=version, team__approved=True, team__standing=Team.Standing.ACTIVE
-    ).values_list(
-        "team", "team__name", "team__anonymous", phase.counts, score_text(f"{phase.counts}__score")
+    # Joined in the database, these two take ten times as long while its planner's counts lag.
+    names = _public_names(phase.task.teams.competing())
+    entries = Entry.objects.filter(phase=phase, version=version).values_list(
+        "team", phase.counts, as_text(f"{phase.counts}__submission")
     )
-    rows = [
-        Row(anonymous_name(team) if anonymous else name, team, None, evaluation, read_score(score))
-        for team, name, anonymous, evaluation, score in entries
-    ]
-    runs = {run.submission_id: run for run in _baselines(phase).values()}
-    scored = Evaluation.objects.filter(version=version, submission__in=runs).exclude(scored_at=None)
-    for evaluation, submission, score in scored.values_list(
-        "pk", "submission", score_text("score")
-    ):
-        run = runs[submission]
-        rows.append(Row(str(run), None, run.pk, evaluation, read_score(score), caveats_of(run)))
+    counted = [entry for entry in entries if entry[0] in names]
+    baselines = {run.pk: run for run in _baselines(phase).values()}
+    scored = Evaluation.objects.filter(version=version, submission__baseline__in=baselines)
+    finished = scored.exclude(scored_at=None).values_list(
+        "submission__baseline", "pk", as_text("submission")
+    )
+    scores = scores_by_id(version, {pk: run for _, pk, run in [*counted, *finished]})
+    rows = [Row(names[team], team, None, pk, scores[pk]) for team, pk, _ in counted]
+    for baseline, pk, _ in finished:
+        run = baselines[baseline]
+        rows.append(Row(str(run), None, baseline, pk, scores[pk], caveats_of(run)))
     return ranked(rows)
 
 
 def unscored_rows(phase: Phase) -> list[Row]:
     """Everyone who has a run in the phase, in order of name. No score is read."""
-    teams = phase.task.teams.competing().filter(
-        Q(submissions__phase=phase, submissions__removed_at=None)
-    )
-    rows = [
-        Row(anonymous_name(team) if anonymous else name, team)
-        for team, name, anonymous in teams.order_by()
-        .values_list("pk", "name", "anonymous")
-        .distinct()
-    ]
+    runs = Submission.objects.kept().filter(phase=phase, team=OuterRef("pk"))
+    names = _public_names(phase.task.teams.competing().filter(Exists(runs)))
+    rows = [Row(name, team) for team, name in names.items()]
     for name, run in _baselines(phase).items():
         rows.append(Row(name, None, run.pk, caveats=caveats_of(run)))
     return by_name(rows)
@@ -122,18 +116,24 @@ def frozen_rows(snapshot: Snapshot) -> list[Row]:
             f"{run}__team",
             f"{run}__baseline",
             "evaluation",
-            score_text("evaluation__score"),
+            as_text(run),
         )
     )
     baselines = BaselineRun.objects.filter(pk__in=[row[3] for row in frozen if row[3]])
     caveats = {each.pk: caveats_of(each) for each in baselines.defer("log")}
+    scores = scores_by_id(snapshot.version, {row[4]: row[5] for row in frozen})
     return ranked(
         Row(
             anonymous_name(team) if anonymous else name,
-            *(team, baseline, evaluation, read_score(score), caveats.get(baseline, ())),
+            *(team, baseline, evaluation, scores[evaluation], caveats.get(baseline, ())),
         )
-        for name, anonymous, team, baseline, evaluation, score in frozen
+        for name, anonymous, team, baseline, evaluation, _ in frozen
     )
+
+
+def _public_names(teams: QuerySet[Team]) -> dict[int, str]:
+    rows = teams.order_by().values_list("pk", "name", "anonymous")
+    return {team: anonymous_name(team) if anonymous else name for team, name, anonymous in rows}
 
 
 def _baselines(phase: Phase) -> dict[str, BaselineRun]:

@@ -92,7 +92,11 @@ def phase_link(context: Any, phase: Any, route: str) -> SafeString:
 
 @register.simple_tag(takes_context=True)
 def organizes(context: Any) -> bool:
-    return bool(context["task"].is_organized_by(context["request"].user))
+    """Asked several times on a page, and of the database once."""
+    request = context["request"]
+    if not hasattr(request, "organizes"):
+        request.organizes = context["task"].is_organized_by(request.user)
+    return bool(request.organizes)
 
 
 @register.simple_tag

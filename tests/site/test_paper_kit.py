@@ -1,0 +1,162 @@
+import hashlib
+import io
+import json
+import zipfile
+from xml.etree import ElementTree
+
+import pytest
+from markdown_it import MarkdownIt
+from tests import toy
+from tests.site.boards import AWKWARD_NAMES, csv_rows
+from tests.site.cast import PANEL, Person, file, make_task, work
+from typer.testing import CliRunner
+
+from emphasis_scorer import read_split
+from emphasis_site.cli import app, paper
+from emphasis_site.paper import figures
+from emphasis_site.reports.latex import as_latex, latex_text
+from emphasis_site.reports.tables import Table, as_csv, words
+
+KIT = f"{PANEL}/phases/evaluation/paper-kit.zip"
+
+
+@pytest.fixture
+def teams(task):
+    people = [
+        Person(f"{at}@example.org").found(task, name) for at, name in enumerate(AWKWARD_NAMES)
+    ]
+    for person, right in zip(people, (3, 2, 1), strict=True):
+        person.submit(right, "evaluation")
+    work()
+    return people
+
+
+@pytest.fixture
+def undrawn(monkeypatch):
+    """Drawing takes most of a kit's time."""
+    monkeypatch.setattr(figures, "draw", lambda board, charts: [])
+
+
+def download(organizer, query=""):
+    return zipfile.ZipFile(io.BytesIO(organizer.get(KIT + query).getvalue()))
+
+
+def test_the_kit_has_every_table_and_figure_with_names_as_text(teams, organizer):
+    teams[1].send("/tasks/toy/team/profile/", name=AWKWARD_NAMES[1], description="**Our** 5% | x")
+    kit = download(organizer)
+    tables = ["results", "length", "significance", "systems", "dataset-size", "features-dev"]
+    assert {f"tables/{name}.{form}" for name in tables for form in ("tex", "csv", "md")} | {
+        f"figures/{name}.{form}"
+        for name in ("results", "score-by-length", "best-over-time", "lengths-test")
+        for form in ("pdf", "svg")
+    } <= set(kit.namelist())
+    for name in "results", "significance", "systems":
+        parsed = MarkdownIt("gfm-like", {"linkify": False}).parse(
+            kit.read(f"tables/{name}.md").decode()
+        )
+        cells = ["".join(each.content for each in token.children or ()) for token in parsed]
+        assert set(AWKWARD_NAMES) <= {cell.rstrip("†") for cell in cells}
+    assert r"Our 5\% \textbar{} x" in kit.read("tables/systems.tex").decode()
+    for name in "results", "score-by-length":
+        drawn = ElementTree.fromstring(kit.read(f"figures/{name}.svg")).itertext()
+        assert set(AWKWARD_NAMES) <= set(drawn)
+    by_length = {
+        row["slice"]: float(row["rank"]) for row in csv_rows(kit.read("tables/length.csv"))
+    }
+    assert by_length == pytest.approx({"all": 2 / 3, "short": 1, "medium": 2 / 3, "long": 1 / 3})
+    matrix = csv_rows(kit.read("tables/significance.csv"))
+    assert matrix[0]["p_3"] == matrix[2]["p_1"] != matrix[0]["p_1"] == ""
+
+
+def test_the_command_gives_every_number_again_from_the_archive(
+    teams, undrawn, tmp_path, monkeypatch
+):
+    monkeypatch.setattr(paper, "open_site", lambda: None)
+    out = tmp_path / "kit.zip"
+    done = CliRunner().invoke(app, ["paper", "toy", "evaluation", "--out", out, "--with-gold"])
+    assert "with the gold. It holds the live standings" in done.output
+    zipfile.ZipFile(out).extractall(tmp_path)
+    monkeypatch.chdir(tmp_path / "archive")
+    manifest = json.loads((tmp_path / "archive/manifest.json").read_bytes())
+    table = csv_rows((tmp_path / "tables/results.csv").read_bytes())
+    assert [run["team"] for run in manifest["runs"]] == AWKWARD_NAMES
+    for run, row in zip(manifest["runs"], table, strict=True):
+        arguments = ["score", "gold.txt", run["file"], "--json", *manifest["options"]]
+        score = json.loads(CliRunner().invoke(app, arguments).stdout)
+        assert run["score"] == {key: score[key] for key in run["score"]}
+        assert (float(row["rank"]), row["tied_with_leader"]) == (score["rank"], "true")
+    sums = [line.split() for line in (tmp_path / "archive/SHA256SUMS").read_text().splitlines()]
+    assert len(sums) == 4
+    for digest, name in sums:
+        assert hashlib.sha256((tmp_path / "archive" / name).read_bytes()).hexdigest() == digest
+
+
+@pytest.mark.parametrize(("query", "expected"), [("", False), ("?gold=yes", True)])
+def test_hidden_gold_and_its_statistics_come_only_if_asked(
+    teams, organizer, undrawn, query, expected
+):
+    kit = download(organizer, query)
+    assert [
+        "archive/gold.txt" in kit.namelist(),
+        b"chance" in kit.read("tables/length.csv"),
+        b"mean" in kit.read("tables/features-test.csv"),
+        b"test" in kit.read("tables/dataset-agreement.csv"),
+    ] == [expected] * 4
+
+
+def test_the_kit_holds_the_latest_frozen_results_and_their_gold(teams, organizer, undrawn):
+    organizer.send(f"{PANEL}/phases/evaluation/standings/")
+    teams[2].submit(3, "evaluation")
+    organizer.send(f"{PANEL}/splits/test/", uploads=file(toy.CORRECTED))
+    work()
+    organizer.send(f"{PANEL}/splits/test/change/", action="publish")
+    kit = download(organizer, "?gold=yes")
+    assert b"version 1 of the official results" in kit.read("README.md")
+    ranks = [float(row["rank"]) for row in csv_rows(kit.read("tables/results.csv"))]
+    assert ranks == pytest.approx([1, 2 / 3, 1 / 3])
+    assert read_split(kit.read("archive/gold.txt")).digest == read_split(toy.TEST).digest
+
+
+def test_an_anonymized_team_is_named_nowhere(task, captain, organizer, undrawn):
+    captain.send("/tasks/toy/team/profile/", name="Owls", affiliation="Owlford", description="Owly")
+    captain.upload(toy.predictions(1, toy.TEST), "evaluation", name="Owls.txt")
+    work()
+    organizer.send(f"{PANEL}/teams/{captain.team.pk}/decide/", decision="anonymize", reason="x")
+    kit = download(organizer)
+    assert b"Anonymous team" in kit.read("tables/systems.csv")
+    assert not [
+        name for name in kit.namelist() if b"owl" in (name.encode() + kit.read(name)).lower()
+    ]
+
+
+def test_an_empty_phase_has_a_kit_and_one_without_gold_says_why_not(organizer, undrawn):
+    make_task(organizer, test=toy.TEST_INPUT)
+    assert "has no gold yet" in organizer.get(KIT, follow=True).text
+    organizer.send(f"{PANEL}/splits/test/", uploads=file(toy.TEST))
+    assert len(download(organizer).read("tables/results.csv").splitlines()) == 1
+
+
+@pytest.mark.parametrize(
+    ("plain", "expected"),
+    [
+        (r"\input{x} ^~", r"\textbackslash{}input\{x\} \textasciicircum{}\textasciitilde{}"),
+        ("[a] *b --", r"{[}a] {*}b -\kern0pt{}-"),
+        ("two\r\n\r\nparagraphs\x00", "two paragraphs"),
+        ("Mu\u0308ller", "Müller"),
+        ("贝 ą", r"\unicodetext{贝}{{[}U+8D1D]} \unicodetext{ą}{{\fontencoding{T1}\selectfont ą}}"),
+    ],
+)
+def test_text_stays_text_in_latex(plain, expected):
+    assert latex_text(plain) == expected
+
+
+def test_a_long_table_or_text_can_run_over_pages():
+    column = [words("team", "Team")]
+    assert "longtable" not in as_latex(Table("t", "", column, [["a"]] * 40))
+    assert "longtable" in as_latex(Table("t", "", column, [["a"]] * 41))
+    assert as_latex(Table("t", "", column, [["word " * 1000]])).count(r"word \\") == 4
+
+
+def test_no_blank_hides_a_formula_in_a_description():
+    table = Table("t", "", [words("description", "")], [["\t=1+1"], ["\r\n@x"]])
+    assert as_csv(table).split() == ["description", "'=1+1", "'@x"]
