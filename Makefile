@@ -8,12 +8,13 @@ INSTALL := $(BIN)/python -m pip install --constraint constraints.txt --editable
 run: .venv/.run
 	@exec $(BIN)/emphasis serve $(ARGS)
 
-# mypy's Django plugin loads the settings, so it gets a home of its own.
+# mypy's Django plugin loads the settings, so it gets a home of its own. The tests start many
+# processes, which is slow without cached bytecode.
 test: .venv/.test
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	EMPHASIS_HOME=.mypy_cache/home $(BIN)/mypy
-	$(BIN)/pytest $(ARGS)
+	env -u PYTHONDONTWRITEBYTECODE $(BIN)/pytest --numprocesses 2 --dist loadfile $(ARGS)
 
 .venv/.run: pyproject.toml constraints.txt | $(BIN)/pip
 	$(INSTALL) '.[baselines]'

@@ -6,6 +6,7 @@ import re
 import secrets
 import subprocess
 import sys
+from pathlib import Path
 
 import boto3
 import pytest
@@ -24,11 +25,12 @@ FROM_PROXY = {"Host": "tasks.example.org", "X-Forwarded-Proto": "https"}
 
 
 def compose(variables):
-    command = [program("docker-compose"), "--env-file", os.devnull, "--profile", "gpu"]
+    found = program("docker-compose", "docker")
+    command = [found] if found.endswith("compose") else [found, "compose"]
     return subprocess.run(
-        [*command, "config", "--format", "json"],
+        [*command, "--env-file", os.devnull, "--profile", "gpu", "config", "--format", "json"],
         cwd=REPOSITORY,
-        env=variables,
+        env={"PATH": os.environ["PATH"], "HOME": str(Path.home()), **variables},
         capture_output=True,
         text=True,
     )

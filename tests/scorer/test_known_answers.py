@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from emphasis_scorer import PRESETS, FormatError, Scorer, compare, read_predictions, read_split
-from tests.needs import real_data
+from tests.needs import REPOSITORY, real_data
 from tests.scorer.samples import blocks_of, by_csv, plain
 
 DEV, TRIAL = "semeval2020/dev.txt", "semeval2020/trial_data.txt"
@@ -104,3 +104,14 @@ def test_gold_without_blank_lines_keeps_the_block_of_two_slides_whole():
     path = real_data("cad21/train-p2.txt")
     squeezed = read_split(path.read_bytes().replace(b"\n\n", b"\n"))
     assert (len(squeezed), squeezed.digest) == (651, read_split(path).digest)
+
+
+def test_the_manuals_example(tmp_path, monkeypatch, capsys):
+    files = {"dev": "semeval2020/dev.txt", "a": "predictions/semeval-dev-xlnet.txt"}
+    for name, source in (files | {"b": "predictions/semeval-dev-bert.txt"}).items():
+        (tmp_path / f"{name}.txt").symlink_to(real_data(source))
+    monkeypatch.chdir(tmp_path)
+    manual = (REPOSITORY / "docs" / "scoring.md").read_text(encoding="utf-8")
+    exec(manual.partition("```python")[2].partition("```")[0], {})
+    rank, p_value = map(float, capsys.readouterr().out.split())
+    assert (round(rank, 6), round(p_value, 2)) == (0.811164, 0.04)

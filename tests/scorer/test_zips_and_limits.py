@@ -68,7 +68,15 @@ def test_a_zip_that_is_too_large_is_not_unpacked_whatever_size_it_claims(claimed
         (b"12," * 300 + b"\n", 10**7, "separators between cells"),
         (b"\xff", 10**7, "not UTF-8"),
     ],
-    ids=["too large", "for the split", "one line", "blank lines", "short lines", "many cells", "binary"],
+    ids=[
+        "too large",
+        "for the split",
+        "one line",
+        "blank lines",
+        "short lines",
+        "many cells",
+        "binary",
+    ],
 )
 def test_huge_garbage(piece, size, expected):
     [problem] = problems(piece * (size // len(piece)))

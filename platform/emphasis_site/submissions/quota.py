@@ -26,6 +26,10 @@ class Quota:
         closes_at = self.phase.closes_at
         return closes_at and max(closes_at, self.extended_to or closes_at)
 
+    @property
+    def is_open(self) -> bool:
+        return self.phase.state_at(self.moment, self.extended_to) == "open"
+
     def check_open(self) -> None:
         check_standing(self.team)
         phase = self.phase
