@@ -97,7 +97,8 @@ def fill_caches(task, organizer):
 def differences(task, client, organizer, only=""):
     urls = [url for url in every_url(task) if re.search(only, url) and "/2fa/" not in url]
     settle()
-    crawl(task, client, urls)  # the first pass uses up one-time messages
+    for url in urls:  # a first pass uses up one-time messages
+        client.get(url)
     fill_caches(task, organizer)
     before = crawl(task, client, urls)
     swap_the_hidden_gold(task)
@@ -179,7 +180,8 @@ def test_a_correction_under_review_shows_nowhere(task, teammate, organizer):
     organizer.send(f"{PANEL}/splits/test/change/", action="release")
     settle()
     urls = [url for url in every_url(task) if not url.startswith("/accounts/")]
-    crawl(task, teammate, urls)
+    for url in urls:
+        teammate.get(url)
     before = crawl(task, teammate, urls)
     organizer.send(f"{PANEL}/splits/test/", uploads=file(toy.CORRECTED))
     work()

@@ -65,7 +65,8 @@ def _refresh(job: Job) -> None:
     if not (derived or outdated or descriptions.undescribed(task).exists()):
         # Finishing would be a change, and queue another job. These jobs leave no rows behind.
         ended = task.jobs.filter(kind=REFRESH.name).exclude(state__in=PENDING)
-        (ended | task.jobs.filter(pk=job.pk)).delete()
+        own = task.jobs.filter(pk=job.pk, state=Job.State.RUNNING, attempt=job.attempt)
+        (ended | own).delete()
         return
     with finishing(job):
         Statistics.objects.filter(pk__in=outdated).delete()

@@ -40,7 +40,7 @@ class Row(NamedTuple):
 
     @property
     def score(self) -> Part | None:
-        return self.stored and self.stored.parts[ALL]
+        return self.stored.parts[ALL] if self.stored else None
 
     def part(self, slice_name: str) -> Part:
         assert self.stored is not None

@@ -30,7 +30,7 @@ def results_table(board: Board, slice_name: str = ALL) -> Table:
 
     def values(row: Row) -> list[Any]:
         tied = board.is_tied(row, slice_name)
-        cells = [row.place, row.name, _printed_name(row, tied), row.is_baseline]
+        cells: list[Any] = [row.place, row.name, _printed_name(row, tied), row.is_baseline]
         if row.stored:
             part = row.part(slice_name)
             cells += [part["rank"], part["interval"], *(part["interval"] or (None, None)), tied]
