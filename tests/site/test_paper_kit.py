@@ -117,6 +117,15 @@ def test_the_kit_holds_the_latest_frozen_results_and_their_gold(teams, organizer
     assert read_split(kit.read("archive/gold.txt")).digest == read_split(toy.TEST).digest
 
 
+def test_a_large_matrix_is_printed_as_marks_and_keeps_its_values(
+    teams, organizer, undrawn, monkeypatch
+):
+    monkeypatch.setattr("emphasis_site.paper.teams._MOST_IN_FIGURES", 2)
+    kit = download(organizer)
+    assert "| 1 | =1+1 | – | · | · |" in kit.read("tables/significance.md").decode()
+    assert 0.05 < float(csv_rows(kit.read("tables/significance.csv"))[0]["p_3"]) < 1
+
+
 def test_an_anonymized_team_is_named_nowhere(task, captain, organizer, undrawn):
     captain.send("/tasks/toy/team/profile/", name="Owls", affiliation="Owlford", description="Owly")
     captain.upload(toy.predictions(1, toy.TEST), "evaluation", name="Owls.txt")

@@ -11,6 +11,7 @@ from emphasis_site.pages import formatting
 from emphasis_site.reports.tables import Column, Table, p_value, text, words
 
 MOST_TEAMS = 40  # in the matrix and the figures; the cost of the first grows with their square
+_MOST_IN_FIGURES = 12  # a larger matrix is legible in print only as stars
 
 
 def significance_table(board: Board) -> Table:
@@ -18,7 +19,8 @@ def significance_table(board: Board) -> Table:
     ids = [row.evaluation_id for row in teams if row.evaluation_id]
     matrix = pairwise_p_values(load_results(ids, board.phase.task.rules, board.version))
     columns = [Column("row", "Row", text), Column("place"), words("team", "Team")]
-    columns += [Column(f"p_{number}", str(number), _cell) for number in range(1, len(teams) + 1)]
+    show = _cell if len(teams) <= _MOST_IN_FIGURES else _star
+    columns += [Column(f"p_{number}", str(number), show) for number in range(1, len(teams) + 1)]
     rows = [
         [at + 1, row.place, row.name, *values[:at], None, *values[at + 1 :]]
         for at, (row, values) in enumerate(zip(teams, matrix, strict=True))
@@ -30,6 +32,8 @@ def significance_table(board: Board) -> Table:
         "A star marks 0.05 or less. The results table's marks come from a test against the leader "
         "alone, so the two can differ in a close case."
     )
+    if show is _star:
+        caption += " The values themselves are in the CSV file."
     return Table("significance", caption, columns, rows)
 
 
@@ -54,4 +58,8 @@ def _prose(markdown: str) -> str:
 
 
 def _cell(value: float | None) -> str:
-    return p_value(value) + ("*" if value is not None and value <= 0.05 else "")
+    return p_value(value) + _star(value).strip("·–")
+
+
+def _star(value: float | None) -> str:
+    return "–" if value is None else "*" if value <= 0.05 else "·"
