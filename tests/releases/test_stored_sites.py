@@ -1,0 +1,60 @@
+"""What a release stored opens whole in this one. Each numbered folder is from one release.
+
+Its site has a corrected gold, two frozen results, a chosen and a removed run, an anonymized team,
+and a run that is still queued. The token and the password open that toy site and nothing else.
+"""
+
+import hashlib
+import json
+import zipfile
+from pathlib import Path
+
+import pytest
+from tests.live import Site, until
+
+RELEASES = [path.parent for path in sorted(Path(__file__).parent.glob("*/expected.json"))]
+
+
+def within(found, expected):
+    """`found`, cut down to the fields that `expected` has: a later release may add some."""
+    if isinstance(expected, dict):
+        return {key: within(found[key], value) for key, value in expected.items()}
+    if isinstance(expected, list):
+        return [within(*pair) for pair in zip(found, expected, strict=True)]
+    return found
+
+
+@pytest.mark.parametrize("form", ["home", "backup"])
+@pytest.mark.parametrize("release", RELEASES, ids=lambda path: path.name)
+def test_a_stored_site_opens_whole(release, form, tmp_path, postgres):
+    expected = json.loads((release / "expected.json").read_bytes())
+    with Site(tmp_path, DATABASE_URL=postgres().new_database() if form == "backup" else "") as site:
+        if form == "backup":
+            site.run("restore", release / "backup.zip")
+        else:
+            zipfile.ZipFile(release / "home.zip").extractall(tmp_path / "home")
+        site.serve()
+        phases, token = "/api/v1/tasks/toy/phases", expected["token"]
+
+        for board, rows in expected["boards"].items():
+            assert within(site.http.get(f"{phases}/{board}").json()["rows"], rows) == rows
+        headers = {"Authorization": f"Bearer {token}"}
+        own = site.http.get(f"{phases}/evaluation/submissions", headers=headers).json()
+        assert within(own["submissions"], expected["runs"]) == expected["runs"]
+        assert own["left_in_all"] == expected["left_in_all"]
+        assert until(lambda: site.submission(token, expected["waiting"])["score"])["rank"] == 0
+
+        secret = site.http.get("/accounts/login/").cookies["csrftoken"]
+        form = expected["organizer"] | {"csrfmiddlewaretoken": secret}
+        assert site.http.post("/accounts/login/", data=form).is_redirect
+        for run in expected["runs"]:
+            content = site.http.get(f"/submissions/{run['id']}/file").content
+            assert hashlib.sha256(content).hexdigest() == run["sha256"]
+        for page, text in {
+            "/panel/tasks/toy/log/": "It copied the gold.",
+            "/tasks/toy/pages/rules/": "<strong>fair</strong>",
+            "/tasks/toy/dataset/": "Kappa",
+            "/tasks/toy/phases/practice/instances/1/": "Owls",
+            "/tasks/toy/phases/evaluation/compare/?a=team-1&b=team-2": "-0.6667",
+        }.items():
+            assert text in site.http.get(page).text.replace("−", "-"), page
