@@ -68,7 +68,8 @@ def leaderboard(site: SiteUrl, task: TaskSlug, phase: PhaseSlug, as_json: Json =
 
 
 def _name(row: dict[str, Any]) -> str:
-    return f"{row['team']} (baseline)" if row["baseline"] else str(row["team"])
+    marks = ", ".join(["baseline", *row.get("caveats", ())])
+    return f"{row['team']} ({marks})" if row["baseline"] else str(row["team"])
 
 
 def _print_run(run: dict[str, Any]) -> None:

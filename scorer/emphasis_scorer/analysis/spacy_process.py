@@ -1,10 +1,13 @@
 """A program that reads instances' words as JSON, and prints their POS tags as one JSON list."""
 
 import json
+import os
 import sys
 
 
 def main(model: str) -> None:
+    if hasattr(os, "nice"):
+        os.nice(10)  # on a site, this must not slow the scoring
     # spaCy's thinc imports torch if it can, which takes seconds. The tagger does not use it.
     sys.modules["torch"] = None  # type: ignore[assignment]
     import spacy
