@@ -50,7 +50,7 @@ def rush(site):
                 began = time.monotonic()
                 response = client.get(BOARDS[reader % 2])
                 statuses.append(response.status_code)
-                for team in re.findall(r'"team-(\d+)"', response.text):
+                for team in re.findall(r'"entrant-(\d+)"', response.text):
                     seen.setdefault(int(team), time.monotonic())
                 stop.wait(began + 1 - time.monotonic())
 

@@ -38,7 +38,7 @@ ADD_TEAMS = """
 from emphasis_site.accounts.tokens import issue_token
 from emphasis_site.teams.roster import add_team
 for n in range({teams}):
-    print(issue_token(add_team(task, f"team-{{n}}", f"{{n}}@example.org", None), "benchmark"))
+    print(issue_token(add_team(task, f"entrant-{{n}}", f"{{n}}@example.org", None), "benchmark"))
 """
 
 

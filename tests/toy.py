@@ -43,6 +43,20 @@ scores = "public"
 counts = "best"
 """
 
+# For the real dev set, which a test adds as dev.txt.
+SEMEVAL_TOML = """
+slug = "semeval"
+title = "SemEval dev"
+preset = "semeval2020"
+released = ["dev"]
+splits = { dev = "dev.txt" }
+[[phases]]
+slug = "practice"
+split = "dev"
+opens = 2020-01-01T00:00:00Z
+scores = "public"
+"""
+
 
 def write_task(folder, test=TEST, toml=TOML):
     for name, content in {"dev.txt": DEV, "test.txt": test, "task.toml": toml.encode()}.items():

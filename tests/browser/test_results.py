@@ -4,28 +4,17 @@ import zipfile
 
 import pytest
 from playwright.sync_api import expect
+from tests import toy
 from tests.browser.steps import become_organizer, fits_the_screen, follow, placed_teams, press
 from tests.live import until
 from tests.needs import real_data
 
-TOML = """
-slug = "semeval"
-title = "SemEval dev"
-preset = "semeval2020"
-released = ["dev"]
-splits = { dev = "dev.txt" }
-[[phases]]
-slug = "practice"
-split = "dev"
-opens = 2020-01-01T00:00:00Z
-scores = "public"
-"""
 BOARD = "/tasks/semeval/phases/practice/leaderboard/"
 
 
 @pytest.fixture
 def played(site):
-    (site.folder / "task.toml").write_text(TOML)
+    (site.folder / "task.toml").write_text(toy.SEMEVAL_TOML)
     site.run("import", "task.toml", "--from", real_data("semeval2020"))
     site.run("remove", "sample")
     site.serve()

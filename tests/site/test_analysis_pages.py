@@ -19,23 +19,11 @@ from emphasis_site.tasks.creation import create_task
 from emphasis_site.tasks.plan import read_plan
 
 EVALUATION = "/tasks/toy/phases/evaluation"
-SEMEVAL = """
-slug = "semeval"
-title = "SemEval"
-preset = "semeval2020"
-released = ["dev"]
-splits = { dev = "dev.txt" }
-[[phases]]
-slug = "practice"
-split = "dev"
-opens = 2020-01-01T00:00:00Z
-scores = "public"
-"""
 
 
 def test_the_real_semeval_runs_give_the_known_answers(visitor):
     gold = real_data("semeval2020/dev.txt").read_bytes()
-    task = create_task(read_plan(SEMEVAL.encode(), "task.toml"), lambda _: gold, None)
+    task = create_task(read_plan(toy.SEMEVAL_TOML.encode(), "task.toml"), lambda _: gold, None)
     phase, keys = "/tasks/semeval/phases/practice", {}
     for name in "bert", "roberta", "xlnet":
         person = Person(f"{name}@example.org").found(task, name)

@@ -1,7 +1,9 @@
 """The Celery application. A message holds only a job's id, and losing one costs only time."""
 
 import logging
+import threading
 import time
+from contextlib import suppress
 
 from celery import Celery
 from django.conf import settings
@@ -31,6 +33,7 @@ app.conf.update(
     worker_redirect_stdouts=False,
 )
 
+_own = threading.local()  # a thread keeps its connection, which costs far more than a message
 _quiet_until = 0.0
 
 
@@ -39,10 +42,14 @@ def publish(job_id: int, queue: str) -> bool:
     global _quiet_until
     if time.monotonic() < _quiet_until:
         return False
+    if not getattr(_own, "connection", None):
+        _own.connection = app.connection_for_write(transport_options=_IMPATIENT)
     try:
-        with app.connection_for_write(transport_options=_IMPATIENT) as connection:
-            app.send_task(RUN_JOB, [job_id], queue=queue, connection=connection, retry=False)
+        app.send_task(RUN_JOB, [job_id], queue=queue, connection=_own.connection, retry=False)
     except Exception as error:  # kombu passes on the errors of whichever transport it uses
+        with suppress(Exception):
+            _own.connection.release()
+        _own.connection = None
         logger.warning("The broker took no message, so jobs wait in the database: %s", error)
         _quiet_until = time.monotonic() + RESEND.total_seconds()
         return False
