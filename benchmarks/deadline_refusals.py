@@ -14,7 +14,7 @@ from itertools import count
 
 from benchmarks.deadline_site import in_each_mode, memory, run_of
 
-HEADROOM = 400  # MB that the web server may take beyond what it has when warm
+HEADROOM = 300  # MB that the web server and its checker may each take beyond their warm size
 AT_ONCE = 8
 
 
@@ -45,9 +45,11 @@ def refusals(site):
     with ThreadPoolExecutor(AT_ONCE) as pool:
         list(pool.map(timed, runs[:AT_ONCE]))
         usual = statistics.median(timed(run)[1] for run in runs[AT_ONCE : 2 * AT_ONCE])
-        pid, warm = site.server.pid, memory(site.server.pid)
-        cap = int((memory(pid, "VmData") + HEADROOM) * 2**20)
-        resource.prlimit(pid, resource.RLIMIT_DATA, (cap, cap))
+        pids = site.server.pid, site.checker()
+        warm = sum(map(memory, pids))
+        for pid in pids:
+            cap = int((memory(pid, "VmData") + HEADROOM) * 2**20)
+            resource.prlimit(pid, resource.RLIMIT_DATA, (cap, cap))
         for what, content in {
             "a file of 60 MB": b"a" * 60 * 10**6,
             "a zip that unpacks to 2 GB": zipped(b"0", 2000),
@@ -55,9 +57,8 @@ def refusals(site):
             "a zip of 18 MB of wide rows": zipped("😀".encode() + b"\t12" * 300 + b"\n", 18),
         }.items():
             report(f"{what}, {AT_ONCE} at once", list(pool.map(timed, [content] * AT_ONCE)))
-    print(
-        f"web server's peak memory / warm: {memory(pid, 'VmHWM') / warm:.1f} ({warm:.0f} MB warm)"
-    )
+    peak = sum(memory(pid, "VmHWM") for pid in pids)
+    print(f"their peak memory / warm: {peak / warm:.1f} ({warm:.0f} MB warm)")
 
     if site.redis:
         site.redis.process.send_signal(signal.SIGSTOP)

@@ -105,9 +105,10 @@ def memory(pid, field="VmRSS"):
 
 
 def site_memory(site):
-    """Of the web server and of the scoring worker."""
+    """Of the web server with its checker, and of the scoring worker."""
     [(name,)] = site.sql("SELECT name FROM jobs_worker WHERE queue = 'scoring'")
-    return np.array([memory(site.server.pid), memory(name.split("@")[0].split("-")[1])])
+    worker = name.split("@")[0].split("-")[1]
+    return np.array([memory(site.server.pid) + memory(site.checker()), memory(worker)])
 
 
 def in_each_mode(measure):

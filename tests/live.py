@@ -9,6 +9,7 @@ import subprocess
 import sys
 import time
 from contextlib import closing, suppress
+from pathlib import Path
 
 import httpx
 import psycopg
@@ -108,6 +109,15 @@ class Site:
         """The lines of a log in JSON that have this message."""
         lines = [line for line in self.log.read_text().split("\n")[:-1] if line.startswith("{")]
         return [event for event in map(json.loads, lines) if event["message"] == message]
+
+    def checker(self):
+        """The id of the process that reads uploads for the web server, or None."""
+        threads = Path(f"/proc/{self.server.pid}/task")
+        children = " ".join(path.read_text() for path in threads.glob("*/children")).split()
+        spawned = [
+            pid for pid in children if "spawn_main" in Path(f"/proc/{pid}/cmdline").read_text()
+        ]
+        return int(spawned[0]) if spawned else None
 
     def setup_link(self):
         return re.search(r"http://\S+/setup/\S+", self.log.read_text())[0]

@@ -96,10 +96,21 @@ def test_the_whole_site_killed_amid_uploads(site, team):
         uploader = threading.Thread(target=keep_uploading)
         uploader.start()
         until(lambda: len(team.ranks) > 5)
+        checker = site.checker()
         site.server.kill()
         uploader.join()
-        until(lambda: is_gone(worker))
+        until(lambda: is_gone(worker) and is_gone(checker))
     site.serve("--no-workers").spawn("worker")
+    team.assert_all_scored()
+
+
+def test_the_process_that_checks_uploads_is_replaced(site, team):
+    team.upload()
+    checker = site.checker()
+    os.kill(checker, signal.SIGKILL)
+    until(lambda: not Path(f"/proc/{checker}").exists())
+    team.upload()
+    site.spawn("worker")
     team.assert_all_scored()
 
 

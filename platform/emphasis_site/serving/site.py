@@ -10,6 +10,7 @@ from emphasis_site.accounts.first_organizer import setup_key
 from emphasis_site.jobs.models import Queue
 from emphasis_site.serving.supervisor import supervised_workers
 from emphasis_site.serving.web import listen
+from emphasis_site.submissions import checker
 
 _EVERY_ADDRESS = ("0.0.0.0", "::")
 
@@ -23,12 +24,15 @@ def serve(host: str, port: int, workers: bool) -> None:
             settings.ALLOWED_HOSTS.append(socket.gethostname() if settings.MAIL_IS_SET_UP else "*")
     settings.ALLOWED_HOSTS.append(name)
     server = listen(host, port)
+    checker.warm_up()
     address = settings.SITE_URL or f"http://{name}:{server.getsockname()[1]}"
     print(f"Emphasis is running at {address}/")
     print(f"Its data is in {settings.HOME}. Stop it with Ctrl-C.")
     if key := setup_key():
         print(f"Create the first organizer with this one-time link:\n{address}/setup/{key}/")
     sys.stdout.flush()
+    # A request lets go of Python's lock at each query, and by default may wait 5 ms to regain it.
+    sys.setswitchinterval(0.001)
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
     with supervised_workers(Queue.values if workers else []):
         server.run()

@@ -1,26 +1,23 @@
 """Check an upload's format. This never costs a try, and never looks at the gold."""
 
 import math
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures.process import BrokenProcessPool
 from datetime import timedelta
 
 from django.core.files.uploadedfile import UploadedFile
 from django.utils import timezone
 
-from emphasis_scorer import MAX_BYTES, FormatError, Problem, Rules, Split, read_predictions
-from emphasis_site.refusals import TooLarge, TooMany
+from emphasis_scorer import MAX_BYTES, FormatError
+from emphasis_site.refusals import TooLarge, TooMany, Unavailable
+from emphasis_site.submissions import checker
 from emphasis_site.submissions.models import RefusedFile
-from emphasis_site.tasks.data import tokens_of
+from emphasis_site.tasks.data import bytes_of
 from emphasis_site.tasks.models import Phase
 from emphasis_site.teams.models import Team
 
 BAD_FILES = 30
 BAD_FILES_PERIOD = timedelta(minutes=1)
 TOO_LARGE = f"The file is larger than the limit of {MAX_BYTES // 1_000_000} MB."
-
-# One thread reads all files. A small zip can take 200 MB to read, and the allocator would keep
-# that much for each thread, although Python's threads cannot share the work.
-_reader = ThreadPoolExecutor(1)
 
 
 def content_of(upload: UploadedFile) -> bytes:
@@ -41,17 +38,13 @@ def check_format(team: Team, phase: Phase, content: bytes) -> list[str]:
             f"Wait {wait} seconds, or use `emphasis check` on your own machine.",
             retry_after=wait,
         )
-    tokens = tokens_of(phase.split.version)
-    warnings, problems = _reader.submit(_findings, content, tokens, phase.task.rules).result()
+    split = bytes_of(phase.split.version.file)
+    try:
+        warnings, problems = checker.findings(content, split, phase.task.rules)
+    except (BrokenProcessPool, MemoryError) as error:
+        raise Unavailable("The site could not check the file. Try again shortly.", 5) from error
     if problems:
         RefusedFile.objects.filter(at__lte=since).delete()
         RefusedFile.objects.create(team=team)
         raise FormatError(problems)
     return warnings
-
-
-def _findings(content: bytes, tokens: Split, rules: Rules) -> tuple[list[str], list[Problem]]:
-    try:
-        return list(read_predictions(content, tokens, rules).warnings), []
-    except FormatError as error:
-        return [], list(error.problems)  # not the error, whose traceback holds the file's lines

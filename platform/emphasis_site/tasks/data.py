@@ -35,6 +35,9 @@ def tokens_of(version: SplitVersion) -> emphasis_scorer.Split:
     return _load(version.file)
 
 
+bytes_of = lru_cache(maxsize=8)(storage.read)
+
+
 @lru_cache(maxsize=8)
 def _load(file: str) -> emphasis_scorer.Split:
     return read_split(storage.read(file))

@@ -1,6 +1,7 @@
 import uuid
 from datetime import datetime
-from typing import Literal
+from functools import cached_property
+from typing import Any, Literal
 
 from django.core.exceptions import ValidationError
 from django.core.validators import MinValueValidator
@@ -189,6 +190,7 @@ class Phase(models.Model):
         return reverse("leaderboard", args=[self.task.slug, self.slug])
 
     def clean(self) -> None:
+        vars(self).pop("_hiding_sibling", None)  # a form may have set another split
         if self.opens_at and self.closes_at and self.closes_at <= self.opens_at:
             raise ValidationError({"closes_at": "A phase must close after it opens."})
         if self.split_id and self.state == "held" and not self._was_held():
@@ -196,8 +198,15 @@ class Phase(models.Model):
 
     def held_by(self) -> "Phase | None":
         """A phase on the same split that hides the scores which this one is set to show."""
-        if self.scores == self.Scores.HIDDEN:
-            return None
+        return None if self.scores == self.Scores.HIDDEN else self._hiding_sibling
+
+    def refresh_from_db(self, *args: Any, **kwargs: Any) -> None:
+        vars(self).pop("_hiding_sibling", None)
+        super().refresh_from_db(*args, **kwargs)
+
+    @cached_property
+    def _hiding_sibling(self) -> "Phase | None":
+        """Read once for each time that the row is, and so no older than its other fields."""
         siblings = Phase.objects.filter(split=self.split_id).exclude(pk=self.pk)
         return siblings.filter(scores=self.Scores.HIDDEN).first()
 
