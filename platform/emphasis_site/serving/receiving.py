@@ -52,6 +52,7 @@ class _Body(OverflowableBuffer):
 
 
 class _Parser(HTTPRequestParser):
+    path: str
     arrived_at: datetime
     body: _Body | None = None
 
@@ -59,8 +60,7 @@ class _Parser(HTTPRequestParser):
         super().parse_header(header_plus)
         if self.body_rcv is not None:
             self.body = self.body_rcv.buf = _Body(self.adj.inbuf_overflow)
-            is_api = (self.path or "").startswith("/api/")
-            if is_api and self.content_length > _LARGEST_API_REQUEST:
+            if self.path.startswith("/api/") and self.content_length > _LARGEST_API_REQUEST:
                 self.body.refusal = _TooLarge(TOO_LARGE)
 
     def received(self, data: bytes) -> int:
