@@ -4,24 +4,26 @@ INSTALL := $(BIN)/python -m pip install --constraint constraints.txt --editable
 
 .PHONY: run test
 
+# The tests start many processes, which is slow without cached bytecode.
+unexport PYTHONDONTWRITEBYTECODE
+
 # For example: make run ARGS="--port 8080"
 run: .venv/.run
 	@exec $(BIN)/emphasis serve $(ARGS)
 
-# mypy's Django plugin loads the settings, so it gets a home of its own. The tests start many
-# processes, which is slow without cached bytecode.
+# mypy's Django plugin loads the settings, so it gets a home of its own.
 test: .venv/.test
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	EMPHASIS_HOME=.mypy_cache/home $(BIN)/mypy
-	env -u PYTHONDONTWRITEBYTECODE $(BIN)/pytest --numprocesses 2 --dist loadfile $(ARGS)
+	$(BIN)/pytest --numprocesses 3 --dist loadfile $(ARGS)
 
 .venv/.run: pyproject.toml constraints.txt | $(BIN)/pip
 	$(INSTALL) '.[baselines]'
 	@touch $@
 
 .venv/.test: pyproject.toml constraints.txt | $(BIN)/pip
-	$(INSTALL) '.[baselines,postgres,s3,dev]'
+	$(INSTALL) '.[baselines,postgres,s3,dev]' --no-compile
 	@touch $@
 
 $(BIN)/pip:

@@ -81,6 +81,7 @@ def deadline_site(mode):
     with ExitStack() as stack:
         folder = Path(stack.enter_context(tempfile.TemporaryDirectory()))
         site = stack.enter_context(site_in(mode, folder, lambda: stack.enter_context(Postgres())))
+        del site.environment["PYTHONPATH"]  # which hides spaCy
         for name, text in {"train.txt": made_up_split(2), "test.txt": GOLD}.items():
             (folder / name).write_text(format_gold(text), encoding="utf-8")
         (folder / "task.toml").write_text(TOML)

@@ -43,6 +43,7 @@ class Site:
             **os.environ,
             "EMPHASIS_HOME": str(folder / "home"),
             "DATABASE_URL": "",
+            "PYTHONPATH": str(Path(__file__).with_name("without_spacy")),
             **variables,
         }
         self.environment.pop("DJANGO_SETTINGS_MODULE", None)

@@ -4,7 +4,7 @@ import csv
 from contextlib import suppress
 
 import numpy as np
-from hypothesis import given, settings
+from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
 from emphasis_scorer import FormatError, Rules, read_split
@@ -51,6 +51,8 @@ def edited(draw, texts, pieces):
 @seeded
 @given(splits, separators, st.sampled_from([csv.QUOTE_MINIMAL, csv.QUOTE_ALL]), st.randoms())
 def test_whatever_the_csv_module_writes_is_read(split, separator, quoting, random):
+    if separator == " ":  # `id ; 0.5` could as well be two cells, and most lines must say which
+        assume(2 * sum(word[0] in ",;" for word in split.words) < len(split.words))
     values = [random.random() for _ in split.ids]
     blocks = random.sample(blocks_of(split, values), len(split))
     predictions = read(by_csv(blocks, delimiter=separator, quoting=quoting), split)

@@ -78,6 +78,7 @@ def swap_the_hidden_gold(task, gold=toy.CORRECTED):
 
 def crawl(task, client, urls):
     pages = {}
+    client.get("/")  # uses up one-time messages
     for url in urls:
         for query in queries(task, url):
             response = client.get(url + query)
@@ -97,8 +98,7 @@ def fill_caches(task, organizer):
 def differences(task, client, organizer, only=""):
     urls = [url for url in every_url(task) if re.search(only, url) and "/2fa/" not in url]
     settle()
-    for url in urls:  # a first pass uses up one-time messages
-        client.get(url)
+    client.get("/accounts/login/")  # sets the CSRF cookie
     fill_caches(task, organizer)
     before = crawl(task, client, urls)
     swap_the_hidden_gold(task)

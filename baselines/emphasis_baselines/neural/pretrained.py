@@ -32,8 +32,8 @@ class Pretrained:
 
 def load_pretrained(name: str, revision: str | None = None, *, maps: bool = False) -> Pretrained:
     """With `maps`, the model can return its attention maps."""
-    transformers.logging.set_verbosity_error()  # type: ignore[no-untyped-call]
-    transformers.logging.disable_progress_bar()  # type: ignore[no-untyped-call]
+    transformers.logging.set_verbosity_error()
+    transformers.logging.disable_progress_bar()
     options: Json = {"revision": revision, "trust_remote_code": False}
     try:
         if Path(name).is_dir():
