@@ -24,12 +24,12 @@ def free_port():
 
 def until(condition, seconds=60):
     """The first true value of `condition()`. The limit ends a hang; it does not measure speed."""
-    deadline = time.monotonic() + seconds
+    deadline, pause = time.monotonic() + seconds, 0.03
     while time.monotonic() < deadline:
         with suppress(httpx.TransportError):
             if value := condition():
                 return value
-        time.sleep(0.05)
+        time.sleep(pause := min(0.25, pause * 1.5))
     raise TimeoutError(f"Still not true after {seconds} s")
 
 

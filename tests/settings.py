@@ -10,6 +10,10 @@ for name in [n for n in os.environ if n.startswith(("EMPHASIS_", "EMAIL_", "REDI
         del os.environ[name]
 os.environ["EMPHASIS_HOME"] = tempfile.mkdtemp(prefix="emphasis-tests-")
 os.environ["DATABASE_URL"] = os.environ.get("EMPHASIS_TEST_DATABASE_URL", "")
+# Tests run side by side, where spare threads only spin. And a site's baselines take the lowest
+# priority, so they would starve beside tests that had a higher one.
+os.environ["OMP_NUM_THREADS"] = os.environ["OPENBLAS_NUM_THREADS"] = "1"
+os.nice(19)
 atexit.register(shutil.rmtree, os.environ["EMPHASIS_HOME"], ignore_errors=True)
 
 from emphasis_site.settings import *  # noqa: E402, F403

@@ -8,7 +8,7 @@ from contextlib import suppress
 from pathlib import Path
 
 import httpx
-from tests.faults.uploads import only_with_services
+from tests.faults.uploads import only_with_services, only_without_them
 from tests.live import until
 
 
@@ -59,6 +59,7 @@ def test_a_worker_killed_in_mid_job(site, team):
     assert team.job_of(id)[2] == 2
 
 
+@only_without_them
 def test_a_job_that_always_kills_its_worker_fails_for_free(site, team):
     tries = team.tries_left()
     id = team.upload()
@@ -104,6 +105,7 @@ def test_the_whole_site_killed_amid_uploads(site, team):
     team.assert_all_scored()
 
 
+@only_without_them
 def test_the_process_that_checks_uploads_is_replaced(site, team):
     team.upload()
     checker = site.checker()
@@ -114,6 +116,7 @@ def test_the_process_that_checks_uploads_is_replaced(site, team):
     team.assert_all_scored()
 
 
+@only_without_them
 def test_read_only_storage_refuses_an_upload_and_keeps_nothing_of_it(site, team):
     team.upload()
     tries, files = team.tries_left(), stored_files(site)

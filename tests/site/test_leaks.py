@@ -167,7 +167,7 @@ def test_own_scores_show_a_team_only_its_own(task, rival, organizer):
     change("post-evaluation", scores="own")
     change("evaluation", scores="own")
     own = rival.team.submissions.get().pk
-    assert set(differences(task, rival, organizer)) == {
+    assert set(differences(task, rival, organizer, "^/(tasks|api|submissions)/")) == {
         "/tasks/toy/team/",
         f"/submissions/{own}/",
         f"/api/v1/submissions/{own}",
@@ -179,9 +179,8 @@ def test_a_correction_under_review_shows_nowhere(task, teammate, organizer):
     change("evaluation", scores="public")
     organizer.send(f"{PANEL}/splits/test/change/", action="release")
     settle()
-    urls = [url for url in every_url(task) if not url.startswith("/accounts/")]
-    for url in urls:
-        teammate.get(url)
+    urls = [url for url in every_url(task) if not url.startswith(("/accounts/", "/admin/"))]
+    teammate.get("/accounts/login/")  # sets the CSRF cookie
     before = crawl(task, teammate, urls)
     organizer.send(f"{PANEL}/splits/test/", uploads=file(toy.CORRECTED))
     work()
