@@ -91,6 +91,8 @@ def deadline_site(mode):
         site.serve()
         until(lambda: not pending_jobs(site), 300)
         yield site
+        warnings = site.log.read_text().count(" WARNING ")
+        print(f"warnings in the site's log: {warnings}")
         site.log.unlink()  # it is printed only after a failure
 
 

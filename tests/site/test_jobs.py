@@ -101,6 +101,13 @@ def test_a_lost_message_is_sent_again(job, clock, sent):
     assert sent.count(job.pk) == 2
 
 
+def test_an_upload_that_the_site_could_not_publish_is_sent_at_once(settings, clock, captain, sent):
+    settings.REDIS_URL = "redis://127.0.0.1"  # never reached: nothing is committed or published
+    job = Job.objects.get(evaluation__submission=captain.submit(2))
+    dispatch("scoring")
+    assert sent == [job.pk]
+
+
 def test_an_upload_overtakes_bulk_work(task, captain, sent):
     for _ in range(3 * WINDOW):
         lifecycle.enqueue(task, KINDS["score"], Job.Priority.BULK)

@@ -33,7 +33,7 @@ def enqueue(task: Task, kind: Kind, priority: Job.Priority = Job.Priority.NORMAL
     """Write the row in the caller's transaction. With Redis, an upload's is published at once."""
     job = new_job(task, kind, priority)
     if settings.REDIS_URL and priority == Job.Priority.UPLOAD:
-        job.sent_at = timezone.now()
+        # It is not marked as sent, so a worker's next look at the table makes up for a failure.
         transaction.on_commit(lambda: broker.publish(job.pk, job.queue), robust=True)
     job.save()
     return job
