@@ -185,8 +185,6 @@ def _finish(
     if as_json:
         print(json.dumps({**facts, "files": names}, allow_nan=False))
     else:
-        text = f"{summary}\nWrote {', '.join(names)}"
-        encoding = sys.stdout.encoding  # it may lack the letters of an annotator's or deck's name
-        print(text.encode(encoding, "backslashreplace").decode(encoding), flush=True)
+        print(f"{summary}\nWrote {', '.join(names)}", flush=True)
     for warning in warnings:
         print(f"Warning: {warning}", file=sys.stderr)

@@ -13,7 +13,7 @@ from emphasis_baselines.catalog import SYSTEMS
 from emphasis_site import storage, visibility
 from emphasis_site.fetching import get_phase, get_submission, get_task
 from emphasis_site.jobs.models import Queue
-from emphasis_site.jobs.status import live_workers
+from emphasis_site.jobs.status import NO_WORKER, live_workers
 from emphasis_site.middleware import arrival
 from emphasis_site.pages.responses import SignedIn, bind, download, form_page, reporting
 from emphasis_site.submissions import counting, intake
@@ -75,7 +75,7 @@ def detail(request: SignedIn, id: UUID) -> HttpResponse:
         "receipt": receipt_of(request.user, run),
         "may_analyse": visibility.may_analyse_run(request.user, run.phase, run.team),
         "is_member": run.team.has_member(request.user),
-        "no_worker": not live_workers(Queue.SCORING),
+        "no_worker": None if live_workers(Queue.SCORING) else NO_WORKER,
     }
     return render(request, "submissions/detail.html", context)
 

@@ -7,10 +7,11 @@ from typing import Any
 
 from django.utils.text import slugify
 
-from emphasis_scorer import InputError
+from emphasis_scorer.reading.archive import is_zip
 from emphasis_site import storage
 from emphasis_site.leaderboards.boards import Board
 from emphasis_site.submissions.models import Evaluation
+from emphasis_site.submissions.scoring import stored_content
 
 FOLDER = "archive"
 GOLD = "gold.txt"
@@ -24,10 +25,8 @@ def write_archive(kit: zipfile.ZipFile, board: Board, with_gold: bool) -> dict[s
     runs, sums = [], []
     for position, row in enumerate(board.rows, start=1):
         submission = counted[row.evaluation_id].submission
-        content = storage.read(submission.file)
-        if hashlib.sha256(content).hexdigest() != submission.sha256:
-            raise InputError(f"The stored file of {submission} no longer matches its receipt.")
-        suffix = "zip" if content.startswith(b"PK\x03\x04") else "txt"
+        content = stored_content(submission)
+        suffix = "zip" if is_zip(content) else "txt"
         file = f"runs/{position:03}-{slugify(row.name) or row.key}.{suffix}"
         kit.writestr(f"{FOLDER}/{file}", content)
         sums.append(f"{submission.sha256}  {file}\n")

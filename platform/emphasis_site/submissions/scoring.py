@@ -39,13 +39,19 @@ def queue_rescoring(version: SplitVersion) -> None:
     )
 
 
+def stored_content(submission: Submission) -> bytes:
+    content = storage.read(submission.file)
+    if hashlib.sha256(content).hexdigest() != submission.sha256:
+        raise InputError(
+            f"The stored file of {submission} ({submission.file}) no longer matches its receipt."
+        )
+    return content
+
+
 def _score(job: Job) -> None:
     evaluation = Evaluation.objects.select_related("submission", "version").get(job=job)
     submission, gold = evaluation.submission, tokens_of(evaluation.version)
-    content = storage.read(submission.file)
-    if hashlib.sha256(content).hexdigest() != submission.sha256:
-        raise InputError(f"The stored file {submission.file} no longer matches its receipt.")
-    values = read_predictions(content, gold).values
+    values = read_predictions(stored_content(submission), gold).values
     scorer = _scorer(gold, job.task.rules)
     results = scorer.evaluate(values)
     score = results.score()
