@@ -51,7 +51,7 @@ def plain_loop(network: Network, examples: Sequence[Example], recipe: Recipe, se
         order = rng.permutation(len(examples))
         for start in starts:
             batch = [examples[index] for index in order[start : start + recipe.batch]]
-            torch.autograd.backward(batch_loss(network(batch), batch, recipe))
+            torch.autograd.backward(batch_loss(network(batch), batch, batch, recipe))
             torch.nn.utils.clip_grad_norm_(network.parameters(), 1.0)
             optimizer.step()
             optimizer.zero_grad()

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 from tests.baselines.tiny import ARCHITECTURES, CPU, WINDOW
 
 from emphasis_baselines.neural.alignment import NO_WORD
-from emphasis_baselines.neural.batching import inference_batches, training_batches
+from emphasis_baselines.neural.batching import bounded_batches, training_batches
 from emphasis_baselines.neural.embedders import FrozenTransformer, TunedEmbedder
 from emphasis_baselines.neural.pretrained import load_pretrained
 
@@ -92,5 +92,5 @@ def test_training_batches_hold_each_instance_once_with_little_padding():
     assert not {frozenset(batch) for batch in first} >= {frozenset(batch) for batch in second}
 
 
-def test_inference_batches_stay_within_their_budget_unless_one_instance_exceeds_it():
-    assert inference_batches([10, 5000, 400, 500, 20], "cpu") == [[1], [3, 2], [4, 0]]
+def test_bounded_batches_stay_within_their_budget_unless_one_instance_exceeds_it():
+    assert bounded_batches([10, 5000, 400, 500, 20], "cpu") == [[1], [3, 2], [4, 0]]

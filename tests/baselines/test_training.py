@@ -7,7 +7,7 @@ from tests.baselines import tiny
 from tests.baselines.tiny import CPU, DEV, TRAIN, fit_small, rank
 
 from emphasis_baselines.catalog import SYSTEMS
-from emphasis_baselines.neural import training
+from emphasis_baselines.neural import batching, training
 from emphasis_baselines.neural.embedders import FrozenTransformer
 from emphasis_baselines.runs import Run
 from emphasis_scorer import InputError, Split
@@ -96,6 +96,24 @@ def test_a_prediction_does_not_depend_on_the_other_instances(model):
     span = DEV.spans[DEV.lengths.argmin()]
     alone = Split(DEV.ids[span], DEV.words[span], DEV.lengths.min(keepdims=True))
     np.testing.assert_allclose(run.predict(alone, CPU), run.predict(DEV, CPU)[span], atol=1e-4)
+
+
+def test_a_batch_in_several_passes_has_the_gradient_of_one_pass(model, monkeypatch):
+    settings = {"epochs": 1, "ranking": 1, "annotators": 0.5, "layout": True}
+    (tagger,) = fit_small("transformer", [model("bert")], **settings).members
+    network, batch, passes = tagger.network.eval(), tagger.examples(DEV, CPU), []
+    network.register_forward_pre_hook(lambda _, given: passes.append([e.size for e in given[0]]))
+
+    def gradients(tokens):
+        monkeypatch.setattr(batching, "PASS_TOKENS", tokens)
+        network.zero_grad()
+        training.add_gradients(network, batch, tagger.recipe, "cpu")
+        return [each.grad for each in network.parameters() if each.grad is not None]
+
+    torch.testing.assert_close(gradients(10_000), gradients(100))
+    whole, *parts = passes
+    assert len(whole) == sum(map(len, parts)) == len(batch)
+    assert max(len(sizes) * max(sizes) for sizes in parts) <= 100
 
 
 def test_a_wrong_model_is_found_before_any_training(model, monkeypatch, tmp_path):

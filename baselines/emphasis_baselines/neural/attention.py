@@ -12,7 +12,7 @@ from torch import Tensor
 
 from emphasis_baselines.job import Context, Json
 from emphasis_baselines.neural.alignment import Aligner, Subwords, Window
-from emphasis_baselines.neural.batching import inference_batches
+from emphasis_baselines.neural.batching import bounded_batches
 from emphasis_baselines.neural.pretrained import Pretrained, load_pretrained
 from emphasis_scorer import InputError, Rules, Scorer, Split
 from emphasis_scorer.split import Floats
@@ -111,7 +111,7 @@ def _attention(
         for span in split.spans
         for window in pretrained.aligner.windows(split.words[span])
     ]
-    batches = inference_batches([len(window.ids) for _, window in windows], context.device)
+    batches = bounded_batches([len(window.ids) for _, window in windows], context.device)
     for batch in context.progress.track("Reading attention", batches):
         paid = _read(pretrained, [windows[index][1] for index in batch], context.device)
         for row, index in enumerate(batch):

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 LENGTH_JITTER = 0.08
-INFERENCE_TOKENS = 1024
+PASS_TOKENS = 1024
 
 
 def training_batches(
@@ -18,9 +18,9 @@ def training_batches(
     return [batches[index] for index in rng.permutation(len(batches))]
 
 
-def inference_batches(lengths: Sequence[int], device: str) -> list[list[int]]:
+def bounded_batches(lengths: Sequence[int], device: str) -> list[list[int]]:
     """Batches of a bounded padded size, the longest first so that lack of memory shows at once."""
-    budget = INFERENCE_TOKENS * (8 if device == "cuda" else 1)
+    budget = PASS_TOKENS * (8 if device == "cuda" else 1)
     batches: list[list[int]] = []
     for index in sorted(range(len(lengths)), key=lambda index: -lengths[index]):
         if batches and lengths[batches[-1][0]] * (len(batches[-1]) + 1) <= budget:

@@ -11,7 +11,7 @@ from torch.nn.utils.rnn import pad_sequence
 
 from emphasis_baselines.job import Context
 from emphasis_baselines.neural.alignment import Subwords, Window
-from emphasis_baselines.neural.batching import inference_batches
+from emphasis_baselines.neural.batching import bounded_batches
 from emphasis_baselines.neural.pretrained import Pretrained
 
 Words = Sequence[str]
@@ -101,7 +101,7 @@ class FrozenEmbedder(nn.Module):
     @torch.no_grad()
     def prepare(self, instances: Sequence[Words], context: Context) -> list[tuple[Any, int]]:
         layers = {}
-        batches = inference_batches([len(words) for words in instances], context.device)
+        batches = bounded_batches([len(words) for words in instances], context.device)
         for batch in context.progress.track("Embedding", batches):
             embedded = self.model.embed([instances[index] for index in batch], context.device)
             for index, vectors in zip(batch, embedded, strict=True):

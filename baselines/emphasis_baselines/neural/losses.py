@@ -10,16 +10,22 @@ from emphasis_baselines.neural.examples import Example, padded
 from emphasis_baselines.recipe import Recipe
 
 
-def batch_loss(logits: Tensor, examples: Sequence[Example], recipe: Recipe) -> Tensor:
+def batch_loss(
+    logits: Tensor, examples: Sequence[Example], batch: Sequence[Example], recipe: Recipe
+) -> Tensor:
+    """What some of a batch's examples add to its loss, which is a mean over the whole batch."""
+    of_words = sum(len(each.gold) for each in examples) / sum(len(each.gold) for each in batch)
+    of_instances = len(examples) / len(batch)
     gold = padded([example.gold for example in examples], logits.device)
     real = padded([torch.ones(len(example.gold)) for example in examples], logits.device)
-    loss = cross_entropy(logits, gold, real)
+    loss = of_words * cross_entropy(logits, gold, real)
     if recipe.ranking:
-        loss = loss + recipe.ranking * ranking(logits, gold, real)
+        loss = loss + of_instances * recipe.ranking * ranking(logits, gold, real)
     if recipe.annotators:
         most = max(example.choices.shape[1] for example in examples)
         choices = [pad(e.choices, (0, most - e.choices.shape[1])) for e in examples]
-        loss = loss + recipe.annotators * annotators(logits, padded(choices, logits.device), real)
+        votes = annotators(logits, padded(choices, logits.device), real)
+        loss = loss + of_instances * recipe.annotators * votes
     return loss
 
 

@@ -1,14 +1,16 @@
 """The one network behind every trained system. A recipe turns its parts on and off."""
 
 from collections.abc import Sequence
+from itertools import chain
 
 import torch
 from torch import Tensor, nn
-from torch.nn.utils.rnn import PackedSequence, pack_padded_sequence, pad_packed_sequence
 
 from emphasis_baselines.features import POS_TAGS
+from emphasis_baselines.neural.batching import bounded_batches
 from emphasis_baselines.neural.embedders import Embedder
 from emphasis_baselines.neural.examples import Example, feature_width, padded
+from emphasis_baselines.neural.recurrent import BiLSTM
 from emphasis_baselines.recipe import Recipe
 from emphasis_scorer import InputError
 
@@ -30,7 +32,7 @@ class Network(nn.Module):
         if not width:
             raise InputError("With embedder=none the network reads nothing. Turn on a feature.")
         self.dropout = nn.Dropout(recipe.dropout)
-        self.lstm = _bilstm(width, recipe.lstm) if recipe.lstm else None
+        self.lstm = BiLSTM(width, recipe.lstm) if recipe.lstm else None
         width = 2 * recipe.lstm or width
         self.word_attention = nn.Linear(width, 1) if recipe.word_attention else None
         self.head = nn.Sequential()
@@ -55,8 +57,7 @@ class Network(nn.Module):
         vectors = torch.cat(parts, -1)
         lengths = [len(example.words) for example in examples]
         if self.lstm:
-            packed, _ = self.lstm(_pack(vectors, lengths))
-            vectors = self.dropout(pad_packed_sequence(packed, batch_first=True)[0])
+            vectors = self.dropout(self.lstm.read(vectors, lengths))
         if self.word_attention:
             sizes = torch.tensor(lengths, device=device)[:, None, None]
             padding = torch.arange(vectors.shape[1], device=device)[:, None] >= sizes
@@ -72,26 +73,26 @@ class Spelling(nn.Module):
     def __init__(self, units: int) -> None:
         super().__init__()
         self.bytes = nn.Embedding(256, CHARACTER_WIDTH)
-        self.lstm = _bilstm(CHARACTER_WIDTH, units)
+        self.lstm = BiLSTM(CHARACTER_WIDTH, units)
         self.highway = nn.Linear(2 * units, 4 * units)
 
     def forward(self, instances: Sequence[Sequence[str]]) -> Tensor:
         device = self.bytes.weight.device
-        distinct = dict.fromkeys(word for words in instances for word in words)
+        distinct = list(dict.fromkeys(word for words in instances for word in words))
         spelt = [torch.tensor(list(word.encode()[:LONGEST_SPELLING] or b" ")) for word in distinct]
-        _, (last, _) = self.lstm(_pack(self.bytes(padded(spelt, device)), list(map(len, spelt))))
-        vectors = torch.cat([last[-2], last[-1]], -1)
+        batches = bounded_batches(list(map(len, spelt)), device.type)
+        vectors = torch.cat([self._last_states([spelt[n] for n in batch]) for batch in batches])
         change, gate = self.highway(vectors).chunk(2, -1)
         vectors = vectors.lerp(change.relu(), gate.sigmoid())
-        rows = {word: row for row, word in enumerate(distinct)}
+        rows = {distinct[n]: row for row, n in enumerate(chain.from_iterable(batches))}
         return vectors[
             padded([torch.tensor([rows[w] for w in each]) for each in instances], device)
         ]
 
-
-def _bilstm(width: int, units: int) -> nn.LSTM:
-    return nn.LSTM(width, units, num_layers=2, batch_first=True, bidirectional=True)
-
-
-def _pack(vectors: Tensor, lengths: list[int]) -> PackedSequence:
-    return pack_padded_sequence(vectors, lengths, batch_first=True, enforce_sorted=False)
+    def _last_states(self, spelt: Sequence[Tensor]) -> Tensor:
+        lengths = list(map(len, spelt))
+        states = self.lstm.read(self.bytes(padded(spelt, self.bytes.weight.device)), lengths)
+        ahead, back = states.chunk(2, -1)
+        return torch.cat(
+            [ahead[torch.arange(len(spelt)), torch.tensor(lengths) - 1], back[:, 0]], -1
+        )

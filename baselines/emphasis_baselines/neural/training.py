@@ -7,7 +7,7 @@ import numpy as np
 import torch
 
 from emphasis_baselines.job import Context
-from emphasis_baselines.neural.batching import inference_batches, training_batches
+from emphasis_baselines.neural.batching import bounded_batches, training_batches
 from emphasis_baselines.neural.devices import has_fast_bf16
 from emphasis_baselines.neural.examples import Example
 from emphasis_baselines.neural.losses import batch_loss
@@ -47,7 +47,6 @@ def train(
     optimizer = _optimizer(tuned, recipe)
     steps = recipe.epochs * math.ceil(len(examples) / recipe.batch)
     schedule = torch.optim.lr_scheduler.LambdaLR(optimizer, _schedule(recipe, steps))
-    bf16 = has_fast_bf16(context.device)
     rng = np.random.default_rng(seed)
     sizes = [example.size for example in examples]
     can_stop = any(len(example.words) > rules.cutoffs[-1] for example in held_out)
@@ -57,8 +56,7 @@ def train(
         network.train()
         batches = training_batches(sizes, recipe.batch, rng)
         for indices in context.progress.track(f"Epoch {epoch} of {recipe.epochs}", batches):
-            batch = [examples[index] for index in indices]
-            torch.autograd.backward(batch_loss(network(batch, bf16), batch, recipe))
+            add_gradients(network, [examples[index] for index in indices], recipe, context.device)
             torch.nn.utils.clip_grad_norm_(tuned.values(), 1.0)
             optimizer.step()
             optimizer.zero_grad()
@@ -76,11 +74,22 @@ def train(
     return ranks
 
 
+def add_gradients(network: Network, batch: Sequence[Example], recipe: Recipe, device: str) -> None:
+    """A tuned encoder takes a large batch in several passes, which bounds its memory."""
+    parts = [batch]
+    if recipe.embedder == "tuned":
+        passes = bounded_batches([example.size for example in batch], device)
+        parts = [[batch[index] for index in sorted(each)] for each in passes]
+    for part in parts:
+        logits = network(part, has_fast_bf16(device))
+        torch.autograd.backward(batch_loss(logits, part, batch, recipe))
+
+
 @torch.no_grad()
 def predict(network: Network, examples: Sequence[Example], context: Context, stage: str) -> Floats:
     network.to(context.device).eval()
     logits: dict[int, torch.Tensor] = {}
-    batches = inference_batches([example.size for example in examples], context.device)
+    batches = bounded_batches([example.size for example in examples], context.device)
     for batch in context.progress.track(stage, batches):
         rows = network([examples[index] for index in batch]).cpu()
         logits.update(zip(batch, rows, strict=True))
