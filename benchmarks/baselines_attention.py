@@ -15,7 +15,7 @@ from emphasis_baselines.catalog import DISTILBERT
 from emphasis_baselines.job import Context
 from emphasis_baselines.neural.alignment import Subwords
 from emphasis_baselines.neural.attention import search
-from emphasis_baselines.neural.batching import inference_batches
+from emphasis_baselines.neural.batching import bounded_batches
 from emphasis_baselines.neural.devices import choose_device
 from emphasis_baselines.neural.pretrained import load_pretrained
 from emphasis_baselines.progress import Progress
@@ -49,7 +49,7 @@ def main() -> None:
     windows = [w for span in gold.spans for w in pretrained.aligner.windows(gold.words[span])]
     batches = [
         Subwords.pad([windows[index] for index in batch], "cpu")
-        for batch in inference_batches([len(window.ids) for window in windows], device)
+        for batch in bounded_batches([len(window.ids) for window in windows], device)
     ]
 
     def forward_passes() -> None:
