@@ -166,12 +166,15 @@ def test_the_samples_levels_are_never_shown_as_people(visitor):
         ("attention", [], ["selected on dev"]),
         ("bilstm", [], ["stand-in model"]),
         ("ubri", ["small/model"], ["stand-in model"]),
+        ("cisco", ["FacebookAI/roberta-base"], ["parts left out"]),
+        ("cisco-bilstm", [], ["stand-in model", "parts left out"]),
     ],
 )
 def test_a_baseline_carries_its_caveats(task, visitor, monkeypatch, system, models, expected):
     def run_command(arguments, folder, run, job):
         chosen = SYSTEMS[system]
-        notes = fitting._notes(chosen, chosen.recipe, Job(task.rules, models=models))
+        request = Job(task.rules, models=models)
+        notes = fitting._notes(chosen, fitting._recipe(chosen, request), request)
         (folder / "baseline.predictions.txt").write_bytes(toy.predictions(2, toy.TEST))
         (folder / "record.json").write_text(json.dumps({"notes": notes}))
 
@@ -183,7 +186,7 @@ def test_a_baseline_carries_its_caveats(task, visitor, monkeypatch, system, mode
     assert api_rows("evaluation")[0]["caveats"] == expected
     for form in "/", ".csv", ".tex":
         text = visitor.get(f"/tasks/toy/phases/evaluation/leaderboard{form}").text
-        assert re.findall("selected on dev|stand-in model", text) == expected
+        assert re.findall("selected on dev|stand-in model|parts left out", text) == expected
 
 
 @pytest.mark.parametrize(
