@@ -9,18 +9,23 @@ from collections.abc import Iterator, Sequence
 from dataclasses import asdict, dataclass
 from functools import cache, partial
 from pathlib import Path
+from typing import Any
+from unittest.mock import patch
 
 import numpy as np
 import torch
 
 from emphasis_baselines.catalog import SYSTEMS
 from emphasis_baselines.fitting import fit, make_context
-from emphasis_baselines.job import Job
+from emphasis_baselines.job import Context, Job
+from emphasis_baselines.neural.embedders import FrozenEmbedder, FrozenTransformer, Words
 from emphasis_baselines.progress import Progress
 from emphasis_scorer import PRESETS, Split, read_split
 from emphasis_scorer.split import Floats, Ints
 
 FOLDS = 5
+_prepare = FrozenEmbedder.prepare
+_prepared: dict[str, dict[Words, tuple[Any, int]]] = {}
 
 
 @dataclass(frozen=True)
@@ -91,7 +96,20 @@ def _run(options: argparse.Namespace, trial: Trial) -> tuple[Trial, Floats]:
         seed=trial.seed,
     )
     context = make_context(options.device, True, Progress(quiet=True))
-    return trial, fit(SYSTEMS[trial.system], job, context).predict(part(options, target), context)
+    with patch.object(FrozenEmbedder, "prepare", _prepare_once):
+        run = fit(SYSTEMS[trial.system], job, context)
+        return trial, run.predict(part(options, target), context)
+
+
+def _prepare_once(
+    embedder: FrozenEmbedder, instances: Sequence[Words], context: Context
+) -> list[tuple[Any, int]]:
+    """A worker's trials share their frozen embeddings, which cost more than a small head."""
+    assert isinstance(embedder.model, FrozenTransformer)
+    known = _prepared.setdefault(embedder.model.pretrained.source["name"], {})
+    new = [words for words in instances if words not in known]
+    known.update(zip(new, _prepare(embedder, new, context), strict=True))
+    return [known[words] for words in instances]
 
 
 _read = cache(read_split)
