@@ -26,6 +26,17 @@ BILSTM = Recipe(
 KEYPHRASE_TAGGER = Recipe(
     embedder="none", lexical=True, pos=True, characters=64, lstm=128, learning_rate=3e-3
 )
+COMPANION = Recipe(
+    embedder="frozen",
+    lexical=True,
+    layout=True,
+    lstm=128,
+    dropout=0.3,
+    ranking=1,
+    annotators=0.5,
+    epochs=4,
+    learning_rate=2e-3,
+)
 
 
 @dataclass(frozen=True)
@@ -114,9 +125,9 @@ SYSTEMS: Mapping[str, System] = {
         ),
         System(
             "best",
-            "Our own: an encoder with layout features and a ranking loss, averaged over seeds.",
+            "Our own: the mean of a fine-tuned encoder and a BiLSTM over the same one, frozen.",
             models=(ROBERTA,),
-            recipe=Recipe(lexical=True, layout=True, ranking=1, seeds=3),
+            recipe=Recipe(companion=True),
         ),
     )
 }

@@ -57,6 +57,9 @@ class Recipe(BaseModel):
     held_out: Share = 0.1
     seeds: PositiveInt = 1
 
+    # Whether each network is averaged with a small BiLSTM over the same model, frozen.
+    companion: bool = False
+
     def changed(self, settings: Mapping[str, object]) -> Self:
         """This recipe with some settings replaced. Values may be given as text."""
         fields = self.model_dump()

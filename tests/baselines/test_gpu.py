@@ -4,7 +4,6 @@ import torch
 from benchmarks.baselines_training import race
 from tests.baselines.tiny import CPU, DEV, RULES, TRAIN, TRAINED, fit_small, rank, small_settings
 
-from emphasis_baselines.catalog import SYSTEMS
 from emphasis_baselines.job import Context
 from emphasis_baselines.neural.attention import best_head
 from emphasis_baselines.neural.devices import choose_device
@@ -32,7 +31,7 @@ def test_a_run_trained_on_cuda_learns_and_predicts_the_same_on_a_cpu(name, model
     run.save(tmp_path)
     assert rank(on_cuda) > 0.85
     # cuDNN's LSTM multiplies in TF32.
-    tolerance = 5e-3 if SYSTEMS[name].recipe.lstm else 1e-5
+    tolerance = 5e-3 if any(member.recipe.lstm for member in run.members) else 1e-5
     np.testing.assert_allclose(Run.load(tmp_path).predict(DEV, CPU), on_cuda, atol=tolerance)
 
 

@@ -44,12 +44,29 @@ def test_the_keyphrase_tagger_flags_the_words_that_it_was_taught(model, keyphras
 
 def test_a_seed_gives_one_result_and_each_further_seed_a_member(model):
     def members(seed, seeds):
-        run = fit_small("best", [model("bert")], seed=seed, seeds=seeds, epochs=1)
+        run = fit_small("transformer", [model("bert")], seed=seed, seeds=seeds, epochs=1)
         return [member.predict(DEV, CPU).tolist() for member in run.members]
 
     three, four = members(seed=3, seeds=2)
     assert members(seed=4, seeds=1) == [four]
     assert three != four
+
+
+def test_best_is_the_mean_of_transformer_and_its_companion_trained_apart(model):
+    models, shared = [model("bert")], {"batch": 4, "held_out": 0.25}
+    companion = tiny.SMALL_COMPANION.changed(shared).model_dump()
+    apart = [
+        fit_small("transformer", models, epochs=1, **shared),
+        fit_small("transformer", models, **companion),
+    ]
+    best = fit_small("best", models, epochs=1, **shared)
+    np.testing.assert_array_equal(best.predict(DEV, CPU), Run.ensemble(apart).predict(DEV, CPU))
+
+
+def test_a_companion_does_not_take_its_partners_keyphrases(model, keyphrase_file, pos_model):
+    resources = {"keyphrases": [keyphrase_file]}
+    run = fit_small("best", [model("bert")], resources=resources, keyphrases=True, epochs=1)
+    assert [member.keyphrases is not None for member in run.members] == [True, False]
 
 
 def test_training_stops_early_and_keeps_its_best_epoch(model, monkeypatch):

@@ -1,15 +1,17 @@
 """Tiny, randomly initialized models of the real classes, and a task that they can learn."""
 
 import string
+from unittest.mock import patch
 
 import numpy as np
 import torch
 import transformers as hf
 from tokenizers.pre_tokenizers import ByteLevel
 
-from emphasis_baselines.catalog import SYSTEMS
+from emphasis_baselines.catalog import COMPANION, SYSTEMS
 from emphasis_baselines.fitting import fit
 from emphasis_baselines.job import Context, Job
+from emphasis_baselines.neural import tagger
 from emphasis_baselines.progress import Progress
 from emphasis_scorer import Rules, Scorer, read_split
 
@@ -20,6 +22,7 @@ FILLERS = ("the", "of", "and", "we", "a", "plan", "Team", "2", ".", "to", "it", 
 WINDOW = 48
 ARCHITECTURES = ("bert", "roberta", "xlm-roberta", "xlnet", "ernie", "albert", "gpt2")
 TRAINED = [name for name, system in SYSTEMS.items() if system.recipe]
+SMALL_COMPANION = COMPANION.changed({"lstm": 12, "epochs": 12, "learning_rate": 1e-2})
 
 
 def gold_text(instances, seed):
@@ -69,7 +72,8 @@ def fit_small(name, models=(), context=CPU, resources=None, seed=0, **settings):
         settings={**small_settings(name), **settings},
         seed=seed,
     )
-    return fit(SYSTEMS[name], job, context)
+    with patch.object(tagger, "COMPANION", SMALL_COMPANION):
+        return fit(SYSTEMS[name], job, context)
 
 
 def save_model(architecture, folder, width=32, layers=2):

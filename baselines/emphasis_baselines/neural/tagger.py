@@ -9,7 +9,7 @@ import torch
 from safetensors import SafetensorError
 from safetensors.torch import load_file, save_file
 
-from emphasis_baselines.catalog import KEYPHRASE_TAGGER
+from emphasis_baselines.catalog import COMPANION, KEYPHRASE_TAGGER
 from emphasis_baselines.job import Context, Job, Json
 from emphasis_baselines.keyphrases import read_keyphrases
 from emphasis_baselines.neural import training
@@ -116,18 +116,22 @@ class Tagger:
 
 
 def fit_taggers(recipe: Recipe, train: Split, job: Job, context: Context) -> list[Tagger]:
-    """One tagger for each model and seed. Each seed holds out its own part of train."""
+    """For each model and seed, a tagger and any companion. A seed holds out its own part."""
+    recipes = [recipe]
+    if recipe.companion:
+        recipes.append(COMPANION.changed(recipe.model_dump(include={"batch", "held_out"})))
     extra = [_read_extra(path) for path in job.resources.get("extra", ())]
     elmo = [str(path) for path in job.resources.get("elmo", ())]
     # Every model loads before any trains, so that a wrong name costs no training.
     groups = [
-        [_untrained(recipe, name, bool(elmo), job.seed + n, context) for n in range(recipe.seeds)]
+        [_untrained(each, name, bool(elmo), job.seed + n, context) for n in range(recipe.seeds)]
         for name in elmo or job.models
+        for each in recipes
     ]
     keyphrases = _fit_keyphrases(job, context) if recipe.keyphrases else None
     taggers = [tagger for group in groups for tagger in group]
     for tagger in taggers:
-        tagger.keyphrases = keyphrases
+        tagger.keyphrases = keyphrases if tagger.recipe.keyphrases else None
     number = 0
     for group in groups:
         own = group[0].examples(train, context)
