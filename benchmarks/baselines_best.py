@@ -1,6 +1,8 @@
 """`best` against `transformer` on folds that no tuning used, with the paired test.
 
 python -m benchmarks.baselines_best GOLD... [--partition 1] [--model NAME] [--workers N]
+
+`--model` and `--set NAME=VALUE` apply to both systems.
 """
 
 import argparse
@@ -16,9 +18,13 @@ RIVALS = ("best", "transformer")
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     add_options(parser, partition=1)
+    parser.add_argument("--set", action="append", default=[], metavar="NAME=VALUE")
     options = parser.parse_args()
+    settings = dict(each.split("=") for each in options.set)
     seed = 1000 * options.partition
-    trials = [Trial(name, {}, fold, seed + 100 * fold) for name in RIVALS for fold in range(FOLDS)]
+    trials = [
+        Trial(name, settings, fold, seed + 100 * fold) for name in RIVALS for fold in range(FOLDS)
+    ]
     values = {(trial.system, trial.fold): each for trial, each in run_trials(trials, options)}
     for chosen in (*([fold] for fold in range(FOLDS)), list(range(FOLDS))):
         gold = part(options, np.concatenate([folds(options)[fold] for fold in chosen]))
