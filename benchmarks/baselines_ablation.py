@@ -4,7 +4,8 @@ python -m benchmarks.baselines_ablation GOLD... --vary ranking=0,1 --vary epochs
 
 Each trial draws all its settings at random, so every trial informs every setting. A least-squares
 fit, with a term for each fold, gives each value's effect against the first value of its list.
-A list of one value fixes that setting.
+A list of one value fixes that setting. A trial with under half the median RANK has not learned.
+It is named and left out of the fit, where it would drown every other effect.
 """
 
 import argparse
@@ -41,11 +42,18 @@ def effects(
 ) -> dict[str, tuple[float, float]]:
     """By `name=value`: the change in RANK, and its standard error."""
     design = _design(choices, trials)
-    inverse = np.linalg.pinv(design.T @ design)
+    if len(design) <= design.shape[1] or np.linalg.matrix_rank(design) < design.shape[1]:
+        raise SystemExit("These trials cannot tell the effects apart. Use more --trials.")
+    inverse = np.linalg.inv(design.T @ design)
     fitted = inverse @ design.T @ ranks
     variance = np.square(design @ fitted - ranks).sum() / (len(design) - design.shape[1])
     errors = np.sqrt(variance * inverse.diagonal())
     return {"=".join(term): (fitted[n], errors[n]) for n, term in enumerate(_terms(choices))}
+
+
+def learned(trials: Sequence[Trial], ranks: Sequence[float]) -> tuple[list[Trial], list[float]]:
+    kept = [n for n, rank in enumerate(ranks) if rank >= np.median(ranks) / 2]
+    return [trials[n] for n in kept], [ranks[n] for n in kept]
 
 
 def _terms(choices: Choices) -> list[tuple[str, str]]:
@@ -80,9 +88,14 @@ def main() -> None:
     for rules in {rules.cutoffs: rules for rules in (own, every)}.values():
         scorers = [Scorer(gold, rules) for gold in golds]
         matches = [scorers[trial.fold].evaluate(values).matches for trial, values in ended]
-        ranks = [np.nanmean(each, axis=0).mean() for each in matches]
-        print(f"Cutoffs {rules.cutoffs}: {len(ended)} trials, mean RANK {np.mean(ranks):.3f}")
-        for term, (effect, error) in effects(choices, [t for t, _ in ended], ranks).items():
+        trials, ranks = learned(
+            [trial for trial, _ in ended], [np.nanmean(each, axis=0).mean() for each in matches]
+        )
+        print(f"Cutoffs {rules.cutoffs}: {len(trials)} trials, mean RANK {np.mean(ranks):.3f}")
+        for trial, _ in ended:
+            if trial not in trials:
+                print(f"Did not learn: {trial}")
+        for term, (effect, error) in effects(choices, trials, ranks).items():
             print(f"{effect:+.4f} ± {error:.4f}  {term}")
 
 
