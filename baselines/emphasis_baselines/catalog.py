@@ -127,7 +127,9 @@ SYSTEMS: Mapping[str, System] = {
             "best",
             "Our own: the mean of a fine-tuned encoder and a BiLSTM over the same one, frozen.",
             models=(ROBERTA,),
-            recipe=Recipe(companion=True),
+            recipe=Recipe(
+                lexical=True, layout=True, ranking=1, annotators=0.5, batch=8, companion=True
+            ),
         ),
     )
 }

@@ -52,11 +52,11 @@ def test_a_seed_gives_one_result_and_each_further_seed_a_member(model):
     assert three != four
 
 
-def test_best_is_the_mean_of_transformer_and_its_companion_trained_apart(model):
+def test_best_is_the_mean_of_its_encoder_and_its_companion_trained_apart(model):
     models, shared = [model("bert")], {"batch": 4, "held_out": 0.25}
     companion = tiny.SMALL_COMPANION.changed(shared).model_dump()
     apart = [
-        fit_small("transformer", models, epochs=1, **shared),
+        fit_small("best", models, companion=False, epochs=1, **shared),
         fit_small("transformer", models, **companion),
     ]
     best = fit_small("best", models, epochs=1, **shared)
